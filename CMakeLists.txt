@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.22)
+project(Halocline VERSION 0.1.0 DESCRIPTION "CFD solvers on decomposed meshes" LANGUAGES C CXX)
+
+option(HALOCLINE_SINGLE_PRECISION "Make scalar a float" OFF)
+option(HALOCLINE_LABEL64 "Make label 64 bits wide" OFF)
+option(HALOCLINE_PSTREAM_ONLY "Build core, Pstream and embedding alone" OFF)
+option(HALOCLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HALOCLINE_BENCHMARKS "Build the benchmarks, which need Boost.MPI and hypre" OFF)
+option(HALOCLINE_WERROR "Treat compiler warnings as errors" OFF)
+set(HALOCLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(GNUInstallDirs)
+include(HaloclineTargets)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.1 REQUIRED COMPONENTS C)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt 8 REQUIRED)
+find_package(Threads REQUIRED)
+
+# Each layer may use only those before it.
+set(haloclineLayers core Pstream embedding)
+if(NOT HALOCLINE_PSTREAM_ONLY)
+    list(APPEND haloclineLayers io mesh fields decomposition linear finiteVolume turbulence monitors)
+endif()
+
+foreach(layer IN LISTS haloclineLayers)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
+        add_subdirectory(src/${layer})
+    endif()
+endforeach()
+
+if(NOT HALOCLINE_PSTREAM_ONLY)
+    add_subdirectory(applications)
+endif()
+
+if(HALOCLINE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()
+
+if(HALOCLINE_BENCHMARKS)
+    add_subdirectory(benchmarks)
+endif()

@@ -1,0 +1,5 @@
+foreach(layer IN LISTS haloclineLayers)
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${layer}/CMakeLists.txt)
+        add_subdirectory(${layer})
+    endif()
+endforeach()

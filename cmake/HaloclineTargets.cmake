@@ -1,0 +1,44 @@
+# How Halocline's libraries and programs are declared.
+
+function(halocline_set_options target)
+    set_target_properties(${target} PROPERTIES
+        CXX_EXTENSIONS OFF
+        # Eigen and Boost cost more to parse than most of our files, so files share a unit.
+        UNITY_BUILD ON
+        UNITY_BUILD_BATCH_SIZE 10
+        VISIBILITY_INLINES_HIDDEN ON
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+    # No fused multiply-add unless written out: a value must not depend on which loop computed it.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -ffp-contract=off -fno-math-errno
+        $<$<BOOL:${HALOCLINE_WERROR}>:-Werror>)
+    if(HALOCLINE_SANITIZE)
+        target_compile_options(${target} PRIVATE -fsanitize=${HALOCLINE_SANITIZE} -fno-sanitize-recover=all)
+        target_link_options(${target} PRIVATE -fsanitize=${HALOCLINE_SANITIZE})
+    endif()
+endfunction()
+
+# halocline_add_library(name SOURCES file... [PUBLIC dependency...] [PRIVATE dependency...])
+# Makes the target halocline_<name>, also known as Halocline::<name>.
+function(halocline_add_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
+    set(target halocline_${name})
+    add_library(${target} SHARED ${arg_SOURCES})
+    add_library(Halocline::${name} ALIAS ${target})
+    halocline_set_options(${target})
+    set_target_properties(${target} PROPERTIES
+        EXPORT_NAME ${name}
+        VERSION ${PROJECT_VERSION}
+        SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    target_compile_features(${target} PUBLIC cxx_std_20)
+    target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
+    target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# halocline_add_program(name SOURCES file... LIBRARIES dependency...)
+function(halocline_add_program name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+    add_executable(${name} ${arg_SOURCES})
+    halocline_set_options(${name})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+    target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+endfunction()

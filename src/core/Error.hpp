@@ -1,0 +1,30 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <span>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace halocline
+{
+
+/// What every Halocline library throws. The text is complete: a program prints it as it is.
+class Error : public std::runtime_error
+{
+public:
+    explicit Error(const std::string& message) : std::runtime_error(message) {}
+
+    template<class First, class... Rest>
+    Error(fmt::format_string<First, Rest...> format, First&& first, Rest&&... rest)
+        : std::runtime_error(fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...))
+    {
+    }
+};
+
+/// Words a refusal: "unknown or unsupported solver 'GAMC'; valid choices: GAMG, PCG".
+std::string unknownChoice(std::string_view kind, std::string_view given,
+                          std::span<const std::string> choices);
+
+} // namespace halocline

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <core/Types.hpp>
+
+#include <Eigen/Core>
+
+namespace halocline
+{
+
+// Components lie in memory in the order in which case files list them.
+using vector2D = Eigen::Matrix<scalar, 2, 1>;
+using vector = Eigen::Matrix<scalar, 3, 1>;
+using tensor = Eigen::Matrix<scalar, 3, 3, Eigen::RowMajor>;
+
+/// The components xx, xy, xz, yy, yz and zz.
+using symmTensor = Eigen::Matrix<scalar, 6, 1>;
+
+template<class T>
+inline constexpr int nComponents = sizeof(T) / sizeof(scalar);
+
+template<class T>
+T zero()
+{
+    if constexpr (std::is_arithmetic_v<T>)
+    {
+        return 0;
+    }
+    else
+    {
+        return T::Zero();
+    }
+}
+
+} // namespace halocline

@@ -1,0 +1,7 @@
+include(HaloclineTests)
+
+foreach(folder IN ITEMS support ${haloclineLayers})
+    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
