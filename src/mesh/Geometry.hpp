@@ -1,0 +1,35 @@
+#pragma once
+
+#include <mesh/PolyMesh.hpp>
+
+#include <span>
+
+namespace halocline
+{
+
+struct FaceGeometry
+{
+    vector centre;
+
+    /// Normal to the face by the right-hand rule, and as long as the face is large.
+    vector area;
+};
+
+/// Takes the face as a fan of triangles about the mean of its points, so it need not be flat.
+FaceGeometry faceGeometry(std::span<const vector> points, std::span<const label> face);
+
+struct CellGeometry
+{
+    Array<vector> centres;
+    Array<scalar> volumes;
+};
+
+/// Takes each cell as pyramids on its faces, summed in the order given. The faces point from
+/// `owner` to `neighbour`; an end that is not below `nCells`, or is missing, is left out.
+CellGeometry cellGeometry(localIndex nCells, std::span<const vector> faceCentres,
+                          std::span<const vector> faceAreas, std::span<const localIndex> owner,
+                          std::span<const localIndex> neighbour);
+
+Array<vector> cellCentres(const PolyMesh& mesh);
+
+} // namespace halocline
