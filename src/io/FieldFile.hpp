@@ -1,0 +1,51 @@
+#pragma once
+
+#include <io/FoamFile.hpp>
+
+namespace halocline
+{
+
+/// A field as its file holds it. Reading and writing are local and thread-safe.
+struct FieldFile
+{
+    std::string name;
+
+    /// Such as volVectorField, surfaceScalarField or volScalarField::Internal.
+    std::string className;
+
+    /// dimensions, oriented, internalField and boundaryField.
+    Dictionary content;
+
+    /// Refuses a file that is cut short.
+    static FieldFile read(const std::filesystem::path& path, Lists lists = Lists::loaded);
+
+    /// Writes `folder`/name. Refuses values that are not finite.
+    void write(const std::filesystem::path& folder, const WriteOptions& options) const;
+};
+
+/// What a field's class name says.
+struct FieldClass
+{
+    enum class Place
+    {
+        cells,
+        faces,
+        points
+    };
+
+    Place place;
+    ItemType type;
+
+    /// A `::Internal` field, which has `value` in place of internalField and boundaryField.
+    bool internalOnly = false;
+
+    /// Nothing for a class that is no field.
+    static std::optional<FieldClass> of(std::string_view className);
+    std::string name() const;
+};
+
+/// The names, sorted and without `.gz`, of the field files in a time's folder. It leaves out editors'
+/// backups and files of other classes or without a header, such as those that fields include.
+std::vector<std::string> listFields(const std::filesystem::path& folder);
+
+} // namespace halocline

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <io/FoamFile.hpp>
+#include <io/TimeFolders.hpp>
+
+#include <memory>
+
+namespace halocline
+{
+
+/// A run's clock, steered by system/controlDict. Times are double in every build.
+/// While one exists, SIGTERM and SIGUSR1 make all ranks write after a step and end the loop.
+class Time
+{
+public:
+    /// Collective. The clock stands at controlDict's startTime until start() is called.
+    explicit Time(const std::filesystem::path& caseFolder);
+    Time(const Time&) = delete;
+    Time& operator=(const Time&) = delete;
+    ~Time();
+
+    /// Sets the clock to a stored time; `state` is its uniform/time, or empty. CaseStore::start calls it.
+    void start(const Instant& instant, const Dictionary& state);
+
+    /// What uniform/time must hold for a restart to continue with the same bits.
+    Dictionary state() const;
+
+    /// Whether another step is due. Not collective.
+    bool running() const;
+
+    /// Begins the next step. Collective, with one small reduction: here edits of controlDict and signals
+    /// take effect on all ranks, and writeTime() is decided.
+    void advance();
+
+    /// `while (time.loop())` advances for as long as running() holds. Collective.
+    bool loop();
+
+    double value() const;
+    const std::string& name() const;
+    std::int64_t index() const;
+    double startTime() const;
+    std::int64_t startIndex() const;
+    double endTime() const;
+
+    /// The present step, or after setDeltaT() the next one.
+    double deltaT() const;
+
+    /// The step before the present one.
+    double deltaT0() const;
+
+    /// Sets the next step; with `writeControl adjustableRunTime` it is trimmed to land on the write times.
+    /// Call it before advance(), with the same value on all ranks.
+    void setDeltaT(double deltaT);
+
+    /// Whether the present step is to be written.
+    bool writeTime() const;
+
+    /// Makes the present step a write time, and the last. Call it on all ranks.
+    void writeAndEnd();
+
+    /// Whether a signal has cut the run short.
+    bool interrupted() const;
+
+    const std::filesystem::path& caseFolder() const;
+    const Dictionary& controlDict() const;
+
+    /// Counts the edits of controlDict that have taken effect, for those who keep its settings.
+    int revision() const;
+    const WriteOptions& writeOptions() const;
+    int purgeWrite() const;
+
+private:
+    struct Data;
+    std::unique_ptr<Data> data_;
+};
+
+} // namespace halocline

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace halocline
+{
+
+/// A time as a folder names it.
+struct Instant
+{
+    double value = 0;
+    std::string name;
+
+    bool operator==(const Instant&) const = default;
+};
+
+/// The time folders in `folder`, earliest first; none if it does not exist. Not collective.
+std::vector<Instant> listTimes(const std::filesystem::path& folder);
+
+/// Why the time in `folder` cannot be trusted, naming the file; empty if it is whole. Not collective.
+/// Every field file must be complete, and none may be missing of `required`, of those that uniform/time
+/// lists, or, in a time that OpenFOAM wrote, of those that it carried from the first time to the one before.
+std::string whyNotWhole(const std::filesystem::path& folder, const std::vector<std::string>& required = {});
+
+/// A folder that appears whole or not at all. It is filled under a hidden name beside its target, and is
+/// removed unless committed. What a killed process left for the same target is cleared away. Not collective.
+class StagedDirectory
+{
+public:
+    /// What becomes of a folder that is already at the target.
+    enum class Existing
+    {
+        replace,
+
+        /// Its files stay, except those that have been written anew.
+        merge
+    };
+
+    explicit StagedDirectory(std::filesystem::path target);
+    StagedDirectory(StagedDirectory&& other) noexcept;
+    StagedDirectory& operator=(StagedDirectory&&) = delete;
+    ~StagedDirectory();
+
+    /// Where to write.
+    const std::filesystem::path& path() const { return staging_; }
+    const std::filesystem::path& target() const { return target_; }
+
+    /// The hidden name, for ranks that write into a folder which another rank stages.
+    static std::filesystem::path stagingPath(const std::filesystem::path& target);
+
+    /// Puts the folder in place, in one step.
+    void commit(Existing existing = Existing::replace);
+
+private:
+    std::filesystem::path target_;
+    std::filesystem::path staging_;
+};
+
+/// Removes a folder so that a kill never leaves a part of it under its name. Not collective.
+void removeDirectory(const std::filesystem::path& folder);
+
+/// Waits until the folder's files are on the disk, so that they survive a crash of the machine.
+void syncDirectory(const std::filesystem::path& folder);
+
+} // namespace halocline
