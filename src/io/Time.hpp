@@ -28,9 +28,12 @@ public:
     /// Whether another step is due. Not collective.
     bool running() const;
 
-    /// Begins the next step. Collective, with one small reduction: here edits of controlDict and signals
-    /// take effect on all ranks, and writeTime() is decided.
+    /// Begins the next step and decides writeTime(). Collective: it polls if the last step has not.
     void advance();
+
+    /// Lets signals and edits of controlDict take effect on all ranks. Called at the end of a step, before
+    /// writeTime() is asked, it saves them a step's delay. Collective, with one small reduction a step.
+    void poll();
 
     /// `while (time.loop())` advances for as long as running() holds. Collective.
     bool loop();

@@ -19,9 +19,13 @@ struct Instant
 /// The time folders in `folder`, earliest first; none if it does not exist. Not collective.
 std::vector<Instant> listTimes(const std::filesystem::path& folder);
 
+/// A file of this name says that a time's folder is about to be replaced, as it may already be on other
+/// ranks.
+inline constexpr const char* replacementMark = ".beingReplaced";
+
 /// Why the time in `folder` cannot be trusted, naming the file; empty if it is whole. Not collective.
-/// Every field file must be complete, and none may be missing of `required`, of those that uniform/time
-/// lists, or, in a time that OpenFOAM wrote, of those that it carried from the first time to the one before.
+/// Every field file must be complete, and those that our uniform/time lists must be there. Without that list,
+/// the folder must have what the time before it has of `required`, or by default of the first time's fields.
 std::string whyNotWhole(const std::filesystem::path& folder, const std::vector<std::string>& required = {});
 
 /// A folder that appears whole or not at all. It is filled under a hidden name beside its target, and is
@@ -49,6 +53,9 @@ public:
 
     /// The hidden name, for ranks that write into a folder which another rank stages.
     static std::filesystem::path stagingPath(const std::filesystem::path& target);
+
+    /// Clears away what killed processes left in `parent`, where nobody else may be staging.
+    static void clearLeftovers(const std::filesystem::path& parent);
 
     /// Puts the folder in place, in one step.
     void commit(Existing existing = Existing::replace);

@@ -1,0 +1,169 @@
+#include <io/TimeFolders.hpp>
+
+#include <io/FoamFile.hpp>
+#include <io/detail/InputFile.hpp>
+#include <io/detail/OutputFile.hpp>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+namespace halocline
+{
+namespace
+{
+
+namespace fs = std::filesystem;
+
+fs::path hiddenSibling(const fs::path& path, std::string_view suffix)
+{
+    return path.parent_path() / fmt::format(".{}.{}", path.filename().string(), suffix);
+}
+
+void renameFolder(const fs::path& from, const fs::path& to)
+{
+    if (std::rename(from.c_str(), to.c_str()) != 0)
+    {
+        throw detail::systemError(from, fmt::format("rename it to {}", to.string()));
+    }
+}
+
+/// Gives `to` whatever only `from` has.
+void carryOver(const fs::path& from, const fs::path& to)
+{
+    for (const auto& entry : fs::directory_iterator(from))
+    {
+        const fs::path target = to / entry.path().filename();
+        const fs::path plain = target.extension() == ".gz" ? to / target.stem() : target;
+        if (fileExists(plain) || target.filename() == replacementMark)
+        {
+            continue;
+        }
+        if (entry.is_symlink() && !fs::exists(target))
+        {
+            fs::copy_symlink(entry.path(), target);
+        }
+        else if (entry.is_directory())
+        {
+            detail::makeFolders(target);
+            carryOver(entry.path(), target);
+        }
+        // Not every file system has hard links.
+        else if (link(entry.path().c_str(), target.c_str()) != 0)
+        {
+            fs::copy_file(entry.path(), target);
+        }
+    }
+}
+
+void syncPath(const fs::path& path)
+{
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    // EINVAL: this file system has nothing to wait for.
+    const bool failed = descriptor >= 0 && fsync(descriptor) != 0 && errno != EINVAL;
+    const Error failure = detail::systemError(path, "write it to the disk");
+    close(descriptor);
+    if (failed)
+    {
+        throw Error(failure);
+    }
+}
+
+} // namespace
+
+fs::path StagedDirectory::stagingPath(const fs::path& target)
+{
+    return hiddenSibling(target, "staging");
+}
+
+StagedDirectory::StagedDirectory(fs::path target) : target_(std::move(target)), staging_(stagingPath(target_))
+{
+    if (const fs::path replaced = hiddenSibling(target_, "replaced"); fs::exists(replaced))
+    {
+        fs::exists(target_) ? void(fs::remove_all(replaced)) : renameFolder(replaced, target_);
+    }
+    fs::remove_all(staging_);
+    detail::makeFolders(staging_);
+}
+
+StagedDirectory::StagedDirectory(StagedDirectory&& other) noexcept
+    : target_(std::move(other.target_)), staging_(std::exchange(other.staging_, {}))
+{
+}
+
+StagedDirectory::~StagedDirectory()
+{
+    if (std::error_code ignored; !staging_.empty())
+    {
+        fs::remove_all(staging_, ignored);
+    }
+}
+
+void StagedDirectory::commit(Existing existing)
+{
+    if (!fs::exists(fs::symlink_status(target_)))
+    {
+        renameFolder(staging_, target_);
+        staging_.clear();
+        return;
+    }
+    if (existing == Existing::merge)
+    {
+        carryOver(target_, staging_);
+    }
+    if (renameat2(AT_FDCWD, staging_.c_str(), AT_FDCWD, target_.c_str(), RENAME_EXCHANGE) != 0)
+    {
+        // NFS and Lustre cannot swap. A kill between these steps leaves the old folder for the next to
+        // restore.
+        const fs::path replaced = hiddenSibling(target_, "replaced");
+        renameFolder(target_, replaced);
+        renameFolder(staging_, target_);
+        renameFolder(replaced, staging_);
+    }
+    fs::remove_all(std::exchange(staging_, {}));
+}
+
+void StagedDirectory::clearLeftovers(const fs::path& parent)
+{
+    std::vector<fs::path> leftovers;
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(parent, ignored))
+    {
+        const fs::path extension = entry.path().extension();
+        if (entry.path().filename().string().starts_with('.') &&
+            (extension == ".staging" || extension == ".replaced" || extension == ".removing"))
+        {
+            leftovers.push_back(entry.path());
+        }
+    }
+    for (const fs::path& leftover : leftovers)
+    {
+        const fs::path target = parent / leftover.stem().string().substr(1);
+        const bool restore = leftover.extension() == ".replaced" && !fs::exists(target);
+        restore ? renameFolder(leftover, target) : void(fs::remove_all(leftover, ignored));
+    }
+}
+
+void removeDirectory(const fs::path& folder)
+{
+    const fs::path doomed = hiddenSibling(folder, "removing");
+    fs::remove_all(doomed);
+    if (fs::exists(fs::symlink_status(folder)))
+    {
+        renameFolder(folder, doomed);
+        fs::remove_all(doomed);
+    }
+}
+
+void syncDirectory(const fs::path& folder)
+{
+    for (const auto& entry : fs::recursive_directory_iterator(folder))
+    {
+        syncPath(entry.path());
+    }
+    syncPath(folder);
+    syncPath(folder / "..");
+}
+
+} // namespace halocline

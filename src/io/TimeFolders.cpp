@@ -1,0 +1,99 @@
+#include <io/TimeFolders.hpp>
+
+#include <io/FieldFile.hpp>
+#include <io/detail/InputFile.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace halocline
+{
+namespace
+{
+
+/// The fields that a time without our list of them should hold: those of the time before that the solver
+/// needs. Fields that were added by post-processing, or that lie unused in the first time, do not count.
+std::vector<std::string> expectedFields(const std::filesystem::path& folder, std::vector<std::string> needed)
+{
+    const std::filesystem::path parent = folder.parent_path();
+    const std::vector<Instant> times = listTimes(parent.empty() ? "." : parent);
+    const auto position =
+        std::ranges::find(times, folder.filename().string(), &Instant::name) - times.begin();
+    if (position == 0 || position == std::ssize(times))
+    {
+        return needed;
+    }
+    if (needed.empty())
+    {
+        needed = position > 1 ? listFields(parent / times[0].name) : std::vector<std::string>{"U", "p"};
+    }
+    // A folder that a user has prepared has no uniform/time, and may well lack the flux.
+    if (fileExists(folder / "uniform/time"))
+    {
+        needed.emplace_back("phi");
+    }
+    std::erase_if(needed, [&](const std::string& name)
+                  { return !fileExists(parent / times[position - 1].name / name); });
+    return needed;
+}
+
+} // namespace
+
+std::vector<Instant> listTimes(const std::filesystem::path& folder)
+{
+    std::vector<Instant> times;
+    std::error_code ignored;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
+    {
+        Instant time{0, entry.path().filename().string()};
+        const char* end = time.name.data() + time.name.size();
+        const auto [stop, failure] = std::from_chars(time.name.data(), end, time.value);
+        if (failure == std::errc() && stop == end && std::isfinite(time.value) && entry.is_directory(ignored))
+        {
+            times.push_back(std::move(time));
+        }
+    }
+    std::sort(times.begin(), times.end(), [](const Instant& a, const Instant& b)
+              { return std::tie(a.value, a.name) < std::tie(b.value, b.name); });
+    return times;
+}
+
+std::string whyNotWhole(const std::filesystem::path& folder, const std::vector<std::string>& required)
+try
+{
+    if (!std::filesystem::is_directory(folder))
+    {
+        return fmt::format("{} is missing", folder.string());
+    }
+    if (fileExists(folder / replacementMark))
+    {
+        return fmt::format("{} was being replaced by a later run", folder.string());
+    }
+    std::optional<std::vector<std::string>> listed;
+    if (fileExists(folder / "uniform/time"))
+    {
+        const Dictionary state = Dictionary::read(folder / "uniform/time");
+        state.stream("index");
+        listed = state.find<std::vector<std::string>>("fields");
+    }
+    for (const std::string& name : listed ? *listed : expectedFields(folder, required))
+    {
+        if (!fileExists(folder / name))
+        {
+            return fmt::format("{} is missing", (folder / name).string());
+        }
+    }
+    const std::vector<std::string> fields = listFields(folder);
+    for (const std::string& name : fields)
+    {
+        FieldFile::read(folder / name, Lists::deferred);
+    }
+    return fields.empty() ? fmt::format("{} holds no fields", folder.string()) : "";
+}
+catch (const Error& failure)
+{
+    return failure.what();
+}
+
+} // namespace halocline

@@ -1,0 +1,487 @@
+#include <io/detail/ListReader.hpp>
+
+#include <io/detail/Values.hpp>
+
+#include <algorithm>
+
+namespace halocline::detail
+{
+namespace
+{
+
+/// Items between the places that a deferred ASCII list remembers. No shorter list is deferred.
+constexpr globalLabel markSpacing = 4096;
+
+/// Items between two releases of mapped pages.
+constexpr globalLabel releaseSpacing = 16 * markSpacing;
+
+constexpr globalLabel mostItems = std::numeric_limits<label>::max();
+
+/// Met in place of a number.
+struct MacroInList
+{
+};
+
+std::string labelLimit()
+{
+    return fmt::format("the limit of {} for {}-bit labels", mostItems, 8 * sizeof(label));
+}
+
+[[noreturn]] void refuseInList(const Scanner& scanner, std::string_view wanted)
+{
+    const std::string_view rest = scanner.rest();
+    if (rest.empty())
+    {
+        throw scanner.error("the file ends inside a list: it is cut short");
+    }
+    if (rest.starts_with('$') || rest.starts_with('#') || rest.starts_with("-$"))
+    {
+        throw MacroInList();
+    }
+    const std::size_t length = std::clamp<std::size_t>(rest.find_first_of(" \t\r\n();"), 1, 30);
+    throw scanner.error(fmt::format("expected {} in a list but found '{}'", wanted, rest.substr(0, length)));
+}
+
+void expectInList(Scanner& scanner, char wanted)
+{
+    if (!scanner.accept(wanted))
+    {
+        refuseInList(scanner, fmt::format("'{}'", wanted));
+    }
+}
+
+/// -1 where a list gives no count.
+globalLabel readCount(Scanner& scanner)
+{
+    if (scanner.skipSpace() == '(')
+    {
+        return -1;
+    }
+    globalLabel count = 0;
+    if (!scanner.readNumber(count) || count < 0)
+    {
+        refuseInList(scanner, "a count or '('");
+    }
+    if (count > mostItems)
+    {
+        throw scanner.error(fmt::format("the list announces {} entries, over {}", count, labelLimit()));
+    }
+    return count;
+}
+
+void readComponent(Scanner& scanner, scalar& value)
+{
+    scanner.skipSpace();
+    if (!scanner.readNumber(value))
+    {
+        refuseInList(scanner, "a number");
+    }
+}
+
+void readComponent(Scanner& scanner, label& value)
+{
+    scanner.skipSpace();
+    if (scanner.readNumber(value))
+    {
+        return;
+    }
+    const std::string_view word = scanner.rest().substr(0, 8);
+    const std::size_t length = std::min(word.find_first_not_of("aeflnorstuy"), word.size());
+    const auto state = switchValue(Token::word(std::string(word.substr(0, length))));
+    if (!state)
+    {
+        refuseInList(scanner, "an integer within " + labelLimit());
+    }
+    scanner.at += length;
+    value = label{*state};
+}
+
+/// Reads up to `count` items, stopping early at the list's ')'. Returns how many there were.
+template<class T>
+globalLabel readText(Scanner& scanner, ItemType type, globalLabel count, T* to)
+{
+    const int components = componentsOf(type);
+    const bool tuple = isTuple(type);
+    globalLabel found = 0;
+    for (; found < count && scanner.skipSpace() != ')'; ++found)
+    {
+        if (tuple)
+        {
+            expectInList(scanner, '(');
+        }
+        for (int i = 0; i < components; ++i)
+        {
+            readComponent(scanner, *to++);
+        }
+        if (tuple)
+        {
+            expectInList(scanner, ')');
+        }
+        if ((found + 1) % releaseSpacing == 0)
+        {
+            scanner.releaseBehind();
+        }
+    }
+    return found;
+}
+
+/// Every character of a number or a switch lies above '*'.
+bool inNumber(char c)
+{
+    return c > '*' && c != ';' && c != '/';
+}
+
+/// As readText, without converting. An item that is `bracketed` ends at its ')'.
+globalLabel skipText(Scanner& scanner, bool bracketed, globalLabel count)
+{
+    globalLabel found = 0;
+    for (; found < count && scanner.skipSpace() != ')'; ++found)
+    {
+        const char* at = scanner.at;
+        while (at != scanner.end && (inNumber(*at) || (bracketed && (*at == '(' || Scanner::isSpace(*at)))))
+        {
+            scanner.line += *at++ == '\n' ? 1 : 0;
+        }
+        const bool moved = std::exchange(scanner.at, at) != at;
+        if (bracketed)
+        {
+            expectInList(scanner, ')');
+        }
+        else if (!moved)
+        {
+            refuseInList(scanner, "a number or ')'");
+        }
+        if ((found + 1) % releaseSpacing == 0)
+        {
+            scanner.releaseBehind();
+        }
+    }
+    return found;
+}
+
+template<class Stored, class T>
+void convertRaw(Scanner& scanner, std::span<T> to)
+{
+    constexpr std::size_t piece = 4 * releaseSpacing;
+    for (std::size_t begin = 0; begin < to.size(); begin += piece)
+    {
+        const std::span<T> part = to.subspan(begin, std::min(piece, to.size() - begin));
+        if constexpr (std::is_same_v<Stored, T>)
+        {
+            std::memcpy(part.data(), scanner.at, part.size_bytes());
+        }
+        else
+        {
+            for (std::size_t i = 0; i < part.size(); ++i)
+            {
+                Stored stored{};
+                std::memcpy(&stored, scanner.at + i * sizeof(Stored), sizeof(Stored));
+                part[i] = static_cast<T>(stored);
+                if (std::is_integral_v<T> && static_cast<Stored>(part[i]) != stored)
+                {
+                    throw scanner.error(fmt::format("the label {} is over {}", stored, labelLimit()));
+                }
+            }
+        }
+        scanner.at += part.size() * sizeof(Stored);
+        if (to.size() >= markSpacing)
+        {
+            scanner.releaseBehind();
+        }
+    }
+}
+
+std::size_t rawItemBytes(const Layout& layout, ItemType type)
+{
+    return type == ItemType::bools    ? 1
+           : type == ItemType::labels ? layout.labelBytes
+                                      : layout.scalarBytes * componentsOf(type);
+}
+
+void readRawLabels(Scanner& scanner, std::size_t width, std::span<label> to)
+{
+    width == 1   ? convertRaw<std::uint8_t>(scanner, to)
+    : width == 4 ? convertRaw<std::int32_t>(scanner, to)
+                 : convertRaw<std::int64_t>(scanner, to);
+}
+
+/// Reads up to `count` items, from text or from raw bytes that checkRaw has vouched for.
+NumberList readItemsHere(Scanner& scanner, ItemType type, globalLabel count, bool raw)
+{
+    if (type >= ItemType::labels)
+    {
+        Array<label> items(count);
+        raw ? readRawLabels(scanner, rawItemBytes(scanner.layout, type), items)
+            : items.resize(readText(scanner, type, count, items.data()));
+        return NumberList(std::move(items), type);
+    }
+    Array<scalar> components(count * componentsOf(type));
+    if (!raw)
+    {
+        components.resize(readText(scanner, type, count, components.data()) * componentsOf(type));
+    }
+    else if (scanner.layout.scalarBytes == 4)
+    {
+        convertRaw<float>(scanner, std::span(components));
+    }
+    else
+    {
+        convertRaw<double>(scanner, std::span(components));
+    }
+    return {type, std::move(components)};
+}
+
+/// Checks that the raw data of `count` items, and their ')', follow. Returns their length.
+std::size_t checkRaw(const Scanner& scanner, ItemType type, globalLabel count)
+{
+    const std::size_t itemBytes = rawItemBytes(scanner.layout, type);
+    const std::size_t available = scanner.rest().size();
+    if (available == 0 || std::cmp_greater(count, (available - 1) / itemBytes))
+    {
+        throw scanner.error(
+            fmt::format("the list announces {} entries but the file has room for {}: it is cut short", count,
+                        available / itemBytes));
+    }
+    if (scanner.peek(count * itemBytes) != ')')
+    {
+        throw scanner.error(fmt::format("no ')' follows the {} binary entries that the list announces; the "
+                                        "count, or the header's format or arch, is wrong",
+                                        count));
+    }
+    return count * itemBytes;
+}
+
+NumberList readRawList(Scanner& scanner, ItemType type, globalLabel count, Lists lists)
+{
+    const std::size_t bytes = checkRaw(scanner, type, count);
+    auto source = [start = scanner, type](globalLabel begin, globalLabel end)
+    {
+        Scanner piece = start;
+        piece.held = piece.at += begin * rawItemBytes(start.layout, type);
+        return readItemsHere(piece, type, end - begin, true);
+    };
+    scanner.held = scanner.at += bytes + 1;
+    return lists == Lists::deferred && count >= markSpacing ? NumberList::deferred(type, count, source)
+                                                            : source(0, count);
+}
+
+/// Counts the items and notes where every few of them start.
+NumberList indexTextList(Scanner& scanner, ItemType type)
+{
+    std::vector<Scanner> marks;
+    globalLabel count = 0;
+    for (globalLabel found = markSpacing; found == markSpacing; count += found)
+    {
+        scanner.releaseBehind();
+        marks.push_back(scanner);
+        found = skipText(scanner, isTuple(type), markSpacing);
+    }
+    auto source = [marks = std::move(marks), type](globalLabel begin, globalLabel end)
+    {
+        Scanner piece = marks[begin / markSpacing];
+        skipText(piece, isTuple(type), begin % markSpacing);
+        NumberList items = readItemsHere(piece, type, end - begin, false);
+        piece.releaseBehind();
+        return items;
+    };
+    return NumberList::deferred(type, count, std::move(source));
+}
+
+NumberList readTextList(Scanner& scanner, ItemType type, globalLabel announced, Lists lists)
+{
+    const Location start{scanner.file->name(), scanner.line};
+    // A count is trusted with memory only if the file has room for it.
+    const bool plausible =
+        announced >= 0 && std::cmp_less(announced, scanner.rest().size() / componentsOf(type));
+    const bool direct = plausible && (lists == Lists::loaded || announced < markSpacing);
+    NumberList list = direct ? readItemsHere(scanner, type, announced, false) : indexTextList(scanner, type);
+    const globalLabel found = list.size() + skipText(scanner, isTuple(type), mostItems);
+    if (announced >= 0 && found != announced)
+    {
+        throw start.error(wrongCount(announced, found));
+    }
+    expectInList(scanner, ')');
+    return list.isDeferred() && (lists == Lists::loaded || found < markSpacing) ? list.slice(0, found) : list;
+}
+
+NumberList readAnyList(Scanner& scanner, ItemType type, Lists lists)
+{
+    const globalLabel count = readCount(scanner);
+    if (scanner.accept('{'))
+    {
+        NumberList item = readItemsHere(scanner, type, 1, false);
+        if (item.size() != 1)
+        {
+            refuseInList(scanner, "a value");
+        }
+        expectInList(scanner, '}');
+        // A few bytes of input must not claim much memory before anyone has checked the count.
+        const NumberList list = repeated(std::move(item), count);
+        return count <= releaseSpacing ? list.slice(0, count) : list;
+    }
+    if (count == 0 && scanner.skipSpace() != '(')
+    {
+        return readItemsHere(scanner, type, 0, false);
+    }
+    expectInList(scanner, '(');
+    return scanner.layout.binary && count > 0 ? readRawList(scanner, type, count, lists)
+                                              : readTextList(scanner, type, count, lists);
+}
+
+Error macroRefusal(const Scanner& scanner)
+{
+    return scanner.error("macros and directives cannot be used in a file that is one list");
+}
+
+void appendRow(Scanner& scanner, Array<label>& values)
+{
+    const globalLabel count = readCount(scanner);
+    expectInList(scanner, '(');
+    const std::size_t start = values.size();
+    if (scanner.layout.binary && count > 0)
+    {
+        checkRaw(scanner, ItemType::labels, count);
+        values.resize(start + count);
+        readRawLabels(scanner, scanner.layout.labelBytes, std::span(values).subspan(start));
+    }
+    while (!scanner.accept(')'))
+    {
+        readComponent(scanner, values.emplace_back());
+    }
+    if (count >= 0 && std::cmp_not_equal(count, values.size() - start))
+    {
+        throw scanner.error(wrongCount(count, static_cast<globalLabel>(values.size() - start)));
+    }
+}
+
+globalLabel skipRows(Scanner& scanner, globalLabel count)
+{
+    if (!scanner.layout.binary)
+    {
+        return skipText(scanner, true, count);
+    }
+    globalLabel found = 0;
+    for (Array<label> row; found < count && scanner.skipSpace() != ')'; ++found, row.clear())
+    {
+        appendRow(scanner, row);
+    }
+    return found;
+}
+
+Error rowsMissing(const Scanner& scanner, globalLabel wanted, globalLabel found)
+{
+    return scanner.error(fmt::format("the list has {} entries but {} are needed", found, wanted));
+}
+
+} // namespace
+
+std::optional<NumberList> readPlainList(Scanner& scanner, ItemType type, Lists lists)
+{
+    const Scanner start = scanner;
+    try
+    {
+        return readAnyList(scanner, type, lists);
+    }
+    catch (const MacroInList&)
+    {
+        scanner = start;
+        return std::nullopt;
+    }
+}
+
+NumberList readList(Scanner& scanner, ItemType type, Lists lists)
+{
+    auto list = readPlainList(scanner, type, lists);
+    if (!list)
+    {
+        throw macroRefusal(scanner);
+    }
+    return std::move(*list);
+}
+
+LabelRows readRows(Scanner& scanner, globalLabel begin, globalLabel end)
+try
+{
+    const globalLabel announced = readCount(scanner);
+    const Location start{scanner.file->name(), scanner.line};
+    LabelRows rows{{0}, {}};
+    if (announced == 0)
+    {
+        return rows;
+    }
+    expectInList(scanner, '(');
+    globalLabel found = skipRows(scanner, begin);
+    const auto room = static_cast<globalLabel>(scanner.rest().size() / 8);
+    const globalLabel expected = std::clamp<globalLabel>((end < 0 ? announced : end) - begin, 0, room);
+    rows.offsets.reserve(expected + 1);
+    rows.values.reserve(4 * expected);
+    for (; (end < 0 || found < end) && scanner.skipSpace() != ')'; ++found)
+    {
+        appendRow(scanner, rows.values);
+        if (std::cmp_greater(rows.values.size(), mostItems))
+        {
+            throw scanner.error("the number of labels is over " + labelLimit());
+        }
+        rows.offsets.push_back(static_cast<label>(rows.values.size()));
+        if (found % releaseSpacing == 0)
+        {
+            scanner.releaseBehind();
+        }
+    }
+    const bool atEnd = scanner.accept(')');
+    if (announced >= 0 && (atEnd ? found != announced : found >= announced))
+    {
+        throw start.error(wrongCount(announced, found + (atEnd ? 0 : skipRows(scanner, mostItems))));
+    }
+    if (found < std::max(begin, end))
+    {
+        throw rowsMissing(scanner, std::max(begin, end), found);
+    }
+    return rows;
+}
+catch (const MacroInList&)
+{
+    throw macroRefusal(scanner);
+}
+
+LabelRows readCompactRows(Scanner& scanner, globalLabel begin, globalLabel end)
+{
+    const NumberList offsets = readList(scanner, ItemType::labels, Lists::deferred);
+    const NumberList values = readList(scanner, ItemType::labels, Lists::deferred);
+    const globalLabel count = std::max<globalLabel>(offsets.size() - 1, 0);
+    end = end < 0 ? count : end;
+    if (std::max(begin, end) > count)
+    {
+        throw rowsMissing(scanner, std::max(begin, end), count);
+    }
+    if (std::cmp_greater(std::max(offsets.size(), values.size()), scanner.file->bytes().size()))
+    {
+        throw scanner.error("the lists announce more entries than the file has bytes");
+    }
+    if (begin == end)
+    {
+        return {{0}, {}};
+    }
+    const auto part = [](const NumberList& list, globalLabel from, globalLabel to)
+    {
+        const auto source = [&](globalLabel first, globalLabel last)
+        { return list.slice(from + first, from + last); };
+        return NumberList::deferred(ItemType::labels, to - from, source).toArray<label>();
+    };
+    LabelRows rows{part(offsets, begin, end + 1), {}};
+    const label first = rows.offsets.front();
+    if (first < 0 || rows.offsets.back() > values.size() ||
+        !std::is_sorted(rows.offsets.begin(), rows.offsets.end()))
+    {
+        throw scanner.error(
+            fmt::format("the offsets must rise from 0 to the number of labels, {}", values.size()));
+    }
+    rows.values = part(values, first, rows.offsets.back());
+    for (label& offset : rows.offsets)
+    {
+        offset -= first;
+    }
+    return rows;
+}
+
+} // namespace halocline::detail

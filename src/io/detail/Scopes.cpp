@@ -1,0 +1,335 @@
+#include <io/detail/Scopes.hpp>
+
+#include <io/detail/Lexer.hpp>
+
+#include <cctype>
+#include <cmath>
+
+namespace halocline::detail
+{
+namespace
+{
+
+constexpr std::size_t mostCopied = 1'000'000;
+
+const Entry* findBelow(const Dictionary& dictionary, std::string_view path, char separator, Match match)
+{
+    if (const Entry* entry = dictionary.findEntry(path, Match::exact))
+    {
+        return entry;
+    }
+    const std::size_t split = path.find(separator);
+    if (split == std::string_view::npos)
+    {
+        return dictionary.findEntry(path, match);
+    }
+    const Dictionary* inner = dictionary.findDict(path.substr(0, split), match);
+    return inner != nullptr ? findBelow(*inner, path.substr(split + 1), separator, match) : nullptr;
+}
+
+Tokens lexText(std::string text, const Location& where)
+{
+    Lexer lexer(std::make_shared<InputFile>(std::move(text), *where.file));
+    lexer.scanner().line = where.line;
+    Tokens tokens;
+    for (Token token = lexer.next(); token.kind != Token::Kind::end; token = lexer.next())
+    {
+        tokens.push_back(std::move(token));
+    }
+    return tokens;
+}
+
+std::string spellTokens(const Tokens& tokens, const Location& where)
+{
+    std::string text;
+    for (const Token& token : tokens)
+    {
+        if (token.isList() || token.isDictionary())
+        {
+            throw where.error(fmt::format("{} cannot be put into text", token.describe()));
+        }
+        text += text.empty() ? "" : " ";
+        text += token.isNumber() && token.text.empty() ? fmt::format("{}", token.real) : token.text;
+    }
+    return text;
+}
+
+/// A dictionary's entries as they would stand in a list, for `boundary ($patches)`.
+Tokens entriesAsTokens(const Dictionary& dictionary)
+{
+    Tokens tokens;
+    for (const Entry& entry : dictionary.entries())
+    {
+        appendTokens(tokens, entry.key);
+        if (entry.isDict())
+        {
+            appendTokens(tokens, entry.dictionary);
+            continue;
+        }
+        appendTokens(tokens, *entry.tokens);
+        tokens.push_back(Token::symbol(';'));
+    }
+    return tokens;
+}
+
+/// The length of the macro that follows a '$' inside text, where '/' and '-' are operators.
+std::size_t macroLength(std::string_view text)
+{
+    if (text.starts_with('{') || text.starts_with('['))
+    {
+        return std::min(findClosing(text, text[0] == '{' ? '}' : ']'), text.size() - 1) + 1;
+    }
+    const bool path = text.starts_with('/') || text.starts_with("../") || text.starts_with('!');
+    std::size_t length = path ? 1 : 0;
+    while (length < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[length])) != 0 ||
+            std::string_view(path ? "_./" : "_.:").find(text[length]) != std::string_view::npos))
+    {
+        ++length;
+    }
+    return length;
+}
+
+} // namespace
+
+void Scopes::enter(Dictionary& dictionary, std::string key)
+{
+    if (open_.size() > deepest)
+    {
+        throw dictionary.location().error(
+            fmt::format("braces are nested deeper than the limit of {}", deepest));
+    }
+    open_.push_back({&dictionary, std::move(key)});
+}
+
+// An open dictionary is not yet an entry of its parent, so a path may have to lead through the stack.
+const Entry* Scopes::descend(std::size_t level, std::string_view path, char separator, Match match) const
+{
+    const std::size_t split = path.find(separator);
+    if (split != std::string_view::npos && level + 1 < open_.size() &&
+        open_[level + 1].key == path.substr(0, split))
+    {
+        if (const Entry* entry = descend(level + 1, path.substr(split + 1), separator, match))
+        {
+            return entry;
+        }
+    }
+    return findBelow(*open_[level].dictionary, path, separator, match);
+}
+
+const Entry* Scopes::find(std::string_view name, Match match) const
+{
+    const char separator = name.find('/') == std::string_view::npos ? '.' : '/';
+    if (name.starts_with('/') || name.starts_with(':') || name.starts_with('!') || name.starts_with('^'))
+    {
+        return descend(0, name.substr(1), separator, match);
+    }
+    std::size_t level = open_.size() - 1;
+    if (name.starts_with('.'))
+    {
+        std::size_t up = 0;
+        if (separator == '/')
+        {
+            for (; name.starts_with("../") || name.starts_with("./"); name.remove_prefix(name.find('/') + 1))
+            {
+                up += name[1] == '.' ? 1 : 0;
+            }
+        }
+        else
+        {
+            up = std::min(name.find_first_not_of('.'), name.size()) - 1;
+            name.remove_prefix(up + 1);
+        }
+        return up <= level ? descend(level - up, name, separator, match) : nullptr;
+    }
+    const Entry* entry = nullptr;
+    for (++level; entry == nullptr && level > 0; --level)
+    {
+        entry = descend(level - 1, name, separator, match);
+    }
+    return entry;
+}
+
+std::filesystem::path Scopes::caseFolder() const
+{
+    const std::filesystem::path start = std::filesystem::absolute(file_).lexically_normal().parent_path();
+    for (std::filesystem::path folder = start; folder.has_relative_path(); folder = folder.parent_path())
+    {
+        if (std::error_code ignored; std::filesystem::is_directory(folder / "system", ignored))
+        {
+            return folder;
+        }
+    }
+    return start;
+}
+
+std::optional<std::string> Scopes::environment(const std::string& name) const
+{
+    if (name == "FOAM_CASE" || name == "FOAM_CASENAME")
+    {
+        return (name == "FOAM_CASE" ? caseFolder() : caseFolder().filename()).string();
+    }
+    // Cases test this to choose a syntax, so it is the version whose files we read.
+    if (name == "FOAM_API")
+    {
+        return "2412";
+    }
+    const char* value = std::getenv(name.c_str());
+    return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
+}
+
+Scopes::Meaning Scopes::resolve(std::string_view macro, const Location& where, bool asKey)
+{
+    if (macro.starts_with("{{") && macro.ends_with("}}"))
+    {
+        return {.tokens = evaluate(macro.substr(2, macro.size() - 4), where)};
+    }
+    if ((macro.starts_with('{') && macro.ends_with('}')) || (macro.starts_with('[') && macro.ends_with(']')))
+    {
+        macro = macro.substr(1, macro.size() - 2);
+    }
+    const std::size_t split = std::min(macro.find(":-"), macro.find(":+"));
+    const std::string name = expandText(macro.substr(0, split), where);
+    // In a value, `$internalField` must not be caught by a patch pattern such as ".*" on the way up.
+    const Entry* entry = find(name, asKey ? Match::patterns : Match::exact);
+    auto variable = entry != nullptr ? std::nullopt : environment(name);
+    if (entry == nullptr && !variable)
+    {
+        entry = find(name, Match::patterns);
+    }
+    if (split != std::string_view::npos)
+    {
+        const bool isSet = entry != nullptr || (variable && !variable->empty());
+        if (isSet == (macro[split + 1] == '+'))
+        {
+            return {.tokens = lexText(expandText(macro.substr(split + 2), where), where)};
+        }
+        if (!isSet)
+        {
+            return {};
+        }
+    }
+    if (entry == nullptr && !variable)
+    {
+        throw where.error(fmt::format("'${}' is neither an earlier entry nor an environment variable", name));
+    }
+    if (entry != nullptr)
+    {
+        entry->isDict() ? spend(entry->dictionary, where) : spend(*entry->tokens, where);
+        return {entry};
+    }
+    return {.tokens =
+                variable->starts_with('/') ? Tokens{Token::string(*variable)} : lexText(*variable, where)};
+}
+
+Tokens Scopes::expandWord(const std::string& word, const Location& where)
+{
+    const bool negated = word.starts_with('-');
+    const std::string_view macro = std::string_view(word).substr(negated ? 2 : 1);
+    const bool whole = macro.starts_with('{') ? macroLength(macro) == macro.size()
+                                              : macro.find('$') == std::string_view::npos;
+    Meaning meaning =
+        whole ? resolve(macro, where)
+              : Meaning{.tokens = lexText(expandText(word.substr(negated ? 1 : 0), where), where)};
+    Tokens tokens = meaning.entry == nullptr  ? std::move(meaning.tokens)
+                    : meaning.entry->isDict() ? entriesAsTokens(meaning.entry->dictionary)
+                                              : *meaning.entry->tokens;
+    if (negated)
+    {
+        if (tokens.size() != 1 || !tokens[0].isNumber())
+        {
+            throw where.error(fmt::format("'{}': only a number can be negated", word));
+        }
+        tokens[0] = {.kind = Token::Kind::real, .real = -tokens[0].real};
+    }
+    return tokens;
+}
+
+std::string Scopes::expandText(std::string_view text, const Location& where, bool arithmetic)
+{
+    if (++expanding_ > deepest)
+    {
+        throw where.error(fmt::format("macros are nested deeper than the limit of {}", deepest));
+    }
+    std::string result;
+    for (std::size_t dollar = text.find('$'); dollar != std::string_view::npos; dollar = text.find('$'))
+    {
+        result += text.substr(0, dollar);
+        text.remove_prefix(dollar + 1);
+        const std::size_t length = macroLength(text);
+        const Meaning meaning = resolve(text.substr(0, length), where);
+        if (meaning.entry != nullptr && meaning.entry->isDict())
+        {
+            throw where.error(fmt::format("the dictionary '{}' cannot be put into text", meaning.entry->key));
+        }
+        const std::string value =
+            spellTokens(meaning.entry != nullptr ? *meaning.entry->tokens : meaning.tokens, where);
+        spend(value.size() / 8, where);
+        result += arithmetic ? '(' + value + ')' : value;
+        text.remove_prefix(length);
+    }
+    --expanding_;
+    return result += text;
+}
+
+Tokens Scopes::evaluate(std::string_view expression, const Location& where)
+{
+    std::string plain;
+    const auto text = std::make_shared<InputFile>(std::string(expression), *where.file);
+    for (Scanner scanner{text, text->bytes().begin(), text->bytes().end(), where.line};
+         !scanner.rest().empty();)
+    {
+        const char* before = scanner.at;
+        scanner.skipSpace();
+        plain += scanner.at == before ? *scanner.at++ : ' ';
+    }
+    Tokens tokens;
+    for (const double value : evaluateArithmetic(expandText(plain, where, true), where))
+    {
+        const bool whole = value == std::trunc(value) && std::abs(value) < 0x1p53;
+        whole ? appendTokens(tokens, static_cast<std::int64_t>(value)) : appendTokens(tokens, value);
+    }
+    if (tokens.size() > 1)
+    {
+        tokens.insert(tokens.begin(), Token::symbol('('));
+        tokens.push_back(Token::symbol(')'));
+    }
+    return tokens;
+}
+
+void Scopes::spend(std::size_t tokens, const Location& where)
+{
+    spent_ += tokens;
+    if (spent_ > mostCopied)
+    {
+        throw where.error(
+            fmt::format("macros and directives expand to more than the limit of {} items", mostCopied));
+    }
+}
+
+void Scopes::spend(const Dictionary& copied, const Location& where, std::size_t depth)
+{
+    if (open_.size() + depth > deepest)
+    {
+        throw where.error(fmt::format("macros nest dictionaries deeper than the limit of {}", deepest));
+    }
+    for (const Entry& entry : copied.entries())
+    {
+        spend(4 + (entry.key.size() + entry.dictionary.name().size()) / 64, where);
+        entry.isDict() ? spend(entry.dictionary, where, depth + 1) : spend(*entry.tokens, where, depth);
+    }
+}
+
+void Scopes::spend(const Tokens& copied, const Location& where, std::size_t depth)
+{
+    for (const Token& token : copied)
+    {
+        spend(1 + token.text.size() / 64, where);
+        if (token.isDictionary())
+        {
+            spend(*token.dictionary, where, depth + 1);
+        }
+    }
+}
+
+} // namespace halocline::detail

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <io/Dictionary.hpp>
+
+namespace halocline::detail
+{
+
+/// The dictionaries that are open while a file is parsed, and what `$name` means inside them.
+/// It also keeps the limits that stop a small file from taking unbounded time or memory.
+class Scopes
+{
+public:
+    static constexpr std::size_t deepest = 100;
+
+    explicit Scopes(std::filesystem::path file) : file_(std::move(file)) {}
+
+    void enter(Dictionary& dictionary, std::string key);
+    void leave() { open_.pop_back(); }
+    Dictionary& current() { return *open_.back().dictionary; }
+
+    /// Looks up `a`, `a/b`, `../a`, `/a/b`, and the dotted `a.b`, `..a`, `:a.b` and `!a/b`.
+    const Entry* find(std::string_view name, Match match) const;
+
+    /// What the text after a '$' stands for: an entry, or else tokens from the environment or a default.
+    struct Meaning
+    {
+        const Entry* entry = nullptr;
+        Tokens tokens{};
+    };
+    Meaning resolve(std::string_view macro, const Location& where, bool asKey = false);
+
+    /// The tokens that a whole macro word such as `$a`, `-$a` or `${a}_b` stands for in a value.
+    Tokens expandWord(const std::string& word, const Location& where);
+
+    /// Replaces the macros in text. In `arithmetic`, each value is put in parentheses.
+    std::string expandText(std::string_view text, const Location& where, bool arithmetic = false);
+
+    /// The result of `#eval`.
+    Tokens evaluate(std::string_view expression, const Location& where);
+
+    /// The nearest folder above the file that holds `system`.
+    std::filesystem::path caseFolder() const;
+
+    /// Counts a copy against the limits.
+    void spend(std::size_t tokens, const Location& where);
+    void spend(const Dictionary& copied, const Location& where, std::size_t depth = 0);
+    void spend(const Tokens& copied, const Location& where, std::size_t depth = 0);
+
+private:
+    struct Open
+    {
+        Dictionary* dictionary;
+        std::string key;
+    };
+
+    const Entry* descend(std::size_t level, std::string_view path, char separator, Match match) const;
+    std::optional<std::string> environment(const std::string& name) const;
+
+    std::filesystem::path file_;
+    std::vector<Open> open_;
+    std::size_t spent_ = 0;
+    std::size_t expanding_ = 0;
+};
+
+/// Arithmetic as `#eval` knows it. One result, or three for `vector(x, y, z)`.
+std::vector<double> evaluateArithmetic(std::string expression, const Location& where);
+
+} // namespace halocline::detail
