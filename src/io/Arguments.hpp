@@ -24,7 +24,7 @@ struct ProgramInfo
     std::string name;
     std::string summary;
 
-    /// Whether it takes -parallel, -check and -profile.
+    /// Whether it takes -parallel.
     bool parallel = false;
 
     /// Whether it takes -time, -latestTime, -withZero and -noZero.

@@ -51,7 +51,7 @@ Dictionary::Dictionary(Dictionary&& other) noexcept = default;
 Dictionary& Dictionary::operator=(Dictionary&& other) noexcept = default;
 Dictionary::~Dictionary() = default;
 
-Dictionary::Dictionary(Location location, std::string name)
+Dictionary::Dictionary(FileLocation location, std::string name)
     : location_(std::move(location)), name_(std::move(name))
 {
 }
@@ -108,7 +108,7 @@ const Entry* Dictionary::findEntry(std::string_view key, Match match) const
     {
         if (const Token* swallowed = entry.isDict() ? nullptr : detail::findSwallowedKey(*entry.tokens, key))
         {
-            throw Location{entry.location.file, (swallowed - 1)->line}.error(
+            throw FileLocation{entry.location.file, (swallowed - 1)->line}.error(
                 fmt::format("entry '{}': a ';' is missing before '{}'", scopedKey(name_, entry.key), key));
         }
     }

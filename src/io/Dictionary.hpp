@@ -36,7 +36,7 @@ class Dictionary
 {
 public:
     Dictionary();
-    explicit Dictionary(Location location, std::string name = {});
+    explicit Dictionary(FileLocation location, std::string name = {});
     Dictionary(const Dictionary& other);
     Dictionary(Dictionary&& other) noexcept;
     Dictionary& operator=(const Dictionary& other);
@@ -51,7 +51,7 @@ public:
 
     /// The keys that lead here, as in "solvers/p"; empty for a whole file.
     const std::string& name() const { return name_; }
-    const Location& location() const { return location_; }
+    const FileLocation& location() const { return location_; }
 
     bool empty() const;
     const std::vector<Entry>& entries() const { return entries_; }
@@ -165,7 +165,7 @@ private:
     const Entry& required(std::string_view key, Match match) const;
     TokenStream afterDimensions(std::string_view key, const Dimensions& dimensions) const;
 
-    Location location_;
+    FileLocation location_;
     std::string name_;
     std::vector<Entry> entries_;
     std::map<std::string, std::size_t, std::less<>> positions_;
@@ -176,7 +176,7 @@ private:
 struct Entry
 {
     std::string key;
-    Location location{};
+    FileLocation location{};
 
     /// Null for a sub-dictionary.
     std::shared_ptr<const Tokens> tokens{};

@@ -125,16 +125,23 @@ void writeListFile(const std::filesystem::path& path, const NumberList& list, co
 void writeRowsFile(const std::filesystem::path& path, std::span<const label> offsets,
                    std::span<const label> values, const WriteOptions& options)
 {
-    detail::Writer writer(path, options, {options.binary ? "faceCompactList" : "faceList"});
     if (options.binary)
     {
-        writer.list(NumberList::viewOf(offsets));
-        writer.list(NumberList::viewOf(values));
+        writeCompactRowsFile(path, NumberList::viewOf(offsets), NumberList::viewOf(values), options);
+        return;
     }
-    else
-    {
-        writer.rows(offsets, values);
-    }
+    detail::Writer writer(path, options, {"faceList"});
+    writer.rows(offsets, values);
+    writer.commit();
+}
+
+void writeCompactRowsFile(const std::filesystem::path& path, const NumberList& offsets,
+                          const NumberList& values, const WriteOptions& options)
+{
+    detail::Writer writer(path, options, {"faceCompactList"});
+    writer.list(offsets);
+    writer.text("\n");
+    writer.list(values);
     writer.commit();
 }
 

@@ -60,6 +60,10 @@ void writeListFile(const std::filesystem::path& path, const NumberList& list, co
 void writeRowsFile(const std::filesystem::path& path, std::span<const label> offsets,
                    std::span<const label> values, const WriteOptions& options);
 
+/// Writes a faceCompactList in either format; the lists may be deferred.
+void writeCompactRowsFile(const std::filesystem::path& path, const NumberList& offsets,
+                          const NumberList& values, const WriteOptions& options);
+
 void writeEntriesFile(const std::filesystem::path& path, const Dictionary& entries,
                       const WriteOptions& options, const FileHeader& header);
 

@@ -75,7 +75,7 @@ try
     {
         const Dictionary state = Dictionary::read(folder / "uniform/time");
         state.stream("index");
-        listed = state.find<std::vector<std::string>>("fields");
+        listed = state.subDictOrEmpty("halocline").find<std::vector<std::string>>("fields");
     }
     for (const std::string& name : listed ? *listed : expectedFields(folder, required))
     {
@@ -84,7 +84,7 @@ try
             return fmt::format("{} is missing", (folder / name).string());
         }
     }
-    const std::vector<std::string> fields = listFields(folder);
+    const std::vector<std::string> fields = listed ? *listed : listFields(folder);
     for (const std::string& name : fields)
     {
         FieldFile::read(folder / name, Lists::deferred);

@@ -24,8 +24,8 @@ std::vector<Instant> listTimes(const std::filesystem::path& folder);
 inline constexpr const char* replacementMark = ".beingReplaced";
 
 /// Why the time in `folder` cannot be trusted, naming the file; empty if it is whole. Not collective.
-/// Every field file must be complete, and those that our uniform/time lists must be there. Without that list,
-/// the folder must have what the time before it has of `required`, or by default of the first time's fields.
+/// The fields that our uniform/time lists must be complete. Without that list all fields must be, and the
+/// folder must have what the time before it has of `required`, or by default of the first time's fields.
 std::string whyNotWhole(const std::filesystem::path& folder, const std::vector<std::string>& required = {});
 
 /// A folder that appears whole or not at all. It is filled under a hidden name beside its target, and is

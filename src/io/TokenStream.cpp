@@ -19,7 +19,7 @@ constexpr std::int64_t mostRepeats = 1 << 20;
 
 } // namespace
 
-Error Location::error(std::string_view cause) const
+Error FileLocation::error(std::string_view cause) const
 {
     if (!file)
     {
@@ -28,7 +28,7 @@ Error Location::error(std::string_view cause) const
     return line > 0 ? Error("{}:{}: {}", *file, line, cause) : Error("{}: {}", *file, cause);
 }
 
-TokenStream::TokenStream(std::shared_ptr<const Tokens> tokens, Location location, std::string key)
+TokenStream::TokenStream(std::shared_ptr<const Tokens> tokens, FileLocation location, std::string key)
     : tokens_(std::move(tokens)), location_(std::move(location)), key_(std::move(key))
 {
 }
@@ -100,7 +100,7 @@ std::string TokenStream::choose(std::string_view kind, const std::vector<std::st
     return word;
 }
 
-Location TokenStream::location() const
+FileLocation TokenStream::location() const
 {
     const int line = tokens_->empty() ? 0 : (*tokens_)[std::max<std::size_t>(position_, 1) - 1].line;
     return {location_.file, line > 0 ? line : location_.line};

@@ -10,7 +10,7 @@ namespace halocline
 {
 
 /// A place in a case file. Line 0 stands for the file as a whole.
-struct Location
+struct FileLocation
 {
     std::shared_ptr<const std::string> file{};
     int line = 0;
@@ -23,7 +23,7 @@ struct Location
 class TokenStream
 {
 public:
-    TokenStream(std::shared_ptr<const Tokens> tokens, Location location, std::string key);
+    TokenStream(std::shared_ptr<const Tokens> tokens, FileLocation location, std::string key);
 
     /// A cursor over text such as a command-line value; `name` stands for the file in messages.
     static TokenStream parse(std::string_view text, const std::string& name);
@@ -59,7 +59,7 @@ public:
     void readList(const std::function<void(TokenStream&)>& readItem);
 
     /// The line of the token last read, or of the first.
-    Location location() const;
+    FileLocation location() const;
 
     /// "file:line: entry 'key': cause".
     Error error(std::string_view cause) const;
@@ -115,7 +115,7 @@ private:
 
     std::shared_ptr<const Tokens> tokens_;
     std::size_t position_ = 0;
-    Location location_;
+    FileLocation location_;
     std::string key_;
 };
 

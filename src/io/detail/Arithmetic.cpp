@@ -53,7 +53,7 @@ void defineFunctions(mu::Parser& parser)
 
 } // namespace
 
-std::vector<double> evaluateArithmetic(std::string expression, const Location& where)
+std::vector<double> evaluateArithmetic(std::string expression, const FileLocation& where)
 {
     expression.erase(expression.find_last_not_of(' ') + 1).erase(0, expression.find_first_not_of(' '));
     const auto refusal = [&](std::string_view cause)

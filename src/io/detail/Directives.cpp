@@ -60,7 +60,8 @@ std::string argumentsAsEntries(std::string_view arguments)
         }
         if (const std::size_t equals = argument.find('='); equals != std::string::npos)
         {
-            entries += argument.replace(equals, 1, " ") + ";";
+            argument[equals] = ' ';
+            entries += argument + ';';
         }
         else if (argument.find_first_not_of(" \t\r\n") != std::string::npos)
         {
@@ -195,7 +196,7 @@ void Parser::runDirective(const Token& directive)
 
 void Parser::appendDirective(Tokens& value, const Token& directive)
 {
-    const Location where = here(directive);
+    const FileLocation where = here(directive);
     if (directive.is("#eval"))
     {
         scopes_.spend(20, where);
@@ -322,7 +323,7 @@ void Parser::removeEntries(const Token& directive)
 
 fs::path Parser::findInclude(const Token& directive)
 {
-    const Location where = here(directive);
+    const FileLocation where = here(directive);
     const std::string name = scopes_.expandText(readText(directive), where);
     const bool fromEtc = directive.text.ends_with("Etc");
     fs::path file = (fromEtc ? etcFolder() : fs::path(*where.file).parent_path()) / name;
@@ -354,7 +355,7 @@ fs::path Parser::findInclude(const Token& directive)
     return {};
 }
 
-void Parser::include(const fs::path& file, const Location& where, Tokens* value)
+void Parser::include(const fs::path& file, const FileLocation& where, Tokens* value)
 {
     if (file.empty())
     {
@@ -393,7 +394,7 @@ void Parser::include(const fs::path& file, const Location& where, Tokens* value)
 
 void Parser::includeFunction(const Token& directive)
 {
-    const Location where = here(directive);
+    const FileLocation where = here(directive);
     Scanner& scanner = lexer_.scanner();
     const bool quoted = scanner.skipSpace() == '"';
     const char* start = scanner.at;

@@ -112,7 +112,7 @@ std::optional<FileHeader> Lexer::readHeader()
         }
         header.setEntry({key.text, locate(key.line), std::make_shared<Tokens>(1, Token::string(value.text))});
     }
-    Layout& layout = scanner_.layout;
+    FileLayout& layout = scanner_.layout;
     layout.binary = header.chooseOr("format", {"ascii", "binary"}, "ascii") == "binary";
     if (layout.binary)
     {

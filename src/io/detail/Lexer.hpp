@@ -22,7 +22,7 @@ public:
 
     Scanner& scanner() { return scanner_; }
     Lists lists() const { return lists_; }
-    Location locate(int line) const { return {scanner_.file->name(), line}; }
+    FileLocation locate(int line) const { return {scanner_.file->name(), line}; }
 
 private:
     Token readToken();

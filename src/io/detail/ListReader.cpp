@@ -191,7 +191,7 @@ void convertRaw(Scanner& scanner, std::span<T> to)
     }
 }
 
-std::size_t rawItemBytes(const Layout& layout, ItemType type)
+std::size_t rawItemBytes(const FileLayout& layout, ItemType type)
 {
     return type == ItemType::bools    ? 1
            : type == ItemType::labels ? layout.labelBytes
@@ -289,7 +289,7 @@ NumberList indexTextList(Scanner& scanner, ItemType type)
 
 NumberList readTextList(Scanner& scanner, ItemType type, globalLabel announced, Lists lists)
 {
-    const Location start{scanner.file->name(), scanner.line};
+    const FileLocation start{scanner.file->name(), scanner.line};
     // A count is trusted with memory only if the file has room for it.
     const bool plausible =
         announced >= 0 && std::cmp_less(announced, scanner.rest().size() / componentsOf(type));
@@ -403,7 +403,7 @@ LabelRows readRows(Scanner& scanner, globalLabel begin, globalLabel end)
 try
 {
     const globalLabel announced = readCount(scanner);
-    const Location start{scanner.file->name(), scanner.line};
+    const FileLocation start{scanner.file->name(), scanner.line};
     LabelRows rows{{0}, {}};
     if (announced == 0)
     {

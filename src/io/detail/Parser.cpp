@@ -125,7 +125,7 @@ void Parser::readEntries(char closer, int openedAt)
 
 void Parser::readEntry(Token key, Mode mode)
 {
-    const Location where = here(key);
+    const FileLocation where = here(key);
     if (key.isWord() && key.text.starts_with('$'))
     {
         const bool plain =

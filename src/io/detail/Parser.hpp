@@ -28,7 +28,7 @@ public:
 private:
     /// The next token that no #if has left out.
     Token next();
-    Location here(const Token& token) const { return lexer_.locate(token.line); }
+    FileLocation here(const Token& token) const { return lexer_.locate(token.line); }
 
     void readEntry(Token key, Mode mode);
     void add(Entry entry, Mode mode);
@@ -53,7 +53,7 @@ private:
 
     /// The file that an #include of any kind names; empty if it is missing and may be.
     std::filesystem::path findInclude(const Token& directive);
-    void include(const std::filesystem::path& file, const Location& where, Tokens* value = nullptr);
+    void include(const std::filesystem::path& file, const FileLocation& where, Tokens* value = nullptr);
 
     Lexer& lexer_;
     Scopes& scopes_;

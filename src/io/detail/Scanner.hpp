@@ -8,7 +8,7 @@ namespace halocline::detail
 {
 
 /// How a file stores lists, as its header says.
-struct Layout
+struct FileLayout
 {
     bool binary = false;
     std::size_t labelBytes = 4;
@@ -22,7 +22,7 @@ struct Scanner
     const char* at;
     const char* end;
     int line = 1;
-    Layout layout{};
+    FileLayout layout{};
 
     /// Where the pages that are still held begin.
     const char* held = at;
@@ -31,7 +31,7 @@ struct Scanner
 
     std::string_view rest() const { return {at, static_cast<std::size_t>(end - at)}; }
     char peek(std::size_t ahead = 0) const { return ahead < rest().size() ? at[ahead] : '\0'; }
-    Error error(std::string_view cause) const { return Location{file->name(), line}.error(cause); }
+    Error error(std::string_view cause) const { return FileLocation{file->name(), line}.error(cause); }
 
     /// Skips white space and comments, and returns the next character.
     char skipSpace()
@@ -61,7 +61,7 @@ struct Scanner
     bool endsNumber(const char* stop) const
     {
         return stop == end || isSpace(*stop) ||
-               std::string_view(")(;{}[]/,\"").find(*stop) != std::string_view::npos;
+               std::string_view(")(;{}[]/\"").find(*stop) != std::string_view::npos;
     }
 
     /// Reads a number if one comes next.

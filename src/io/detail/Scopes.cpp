@@ -27,7 +27,7 @@ const Entry* findBelow(const Dictionary& dictionary, std::string_view path, char
     return inner != nullptr ? findBelow(*inner, path.substr(split + 1), separator, match) : nullptr;
 }
 
-Tokens lexText(std::string text, const Location& where)
+Tokens lexText(std::string text, const FileLocation& where)
 {
     Lexer lexer(std::make_shared<InputFile>(std::move(text), *where.file));
     lexer.scanner().line = where.line;
@@ -39,7 +39,7 @@ Tokens lexText(std::string text, const Location& where)
     return tokens;
 }
 
-std::string spellTokens(const Tokens& tokens, const Location& where)
+std::string spellTokens(const Tokens& tokens, const FileLocation& where)
 {
     std::string text;
     for (const Token& token : tokens)
@@ -178,7 +178,7 @@ std::optional<std::string> Scopes::environment(const std::string& name) const
     return value != nullptr ? std::optional<std::string>(value) : std::nullopt;
 }
 
-Scopes::Meaning Scopes::resolve(std::string_view macro, const Location& where, bool asKey)
+Scopes::Meaning Scopes::resolve(std::string_view macro, const FileLocation& where, bool asKey)
 {
     if (macro.starts_with("{{") && macro.ends_with("}}"))
     {
@@ -222,7 +222,7 @@ Scopes::Meaning Scopes::resolve(std::string_view macro, const Location& where, b
                 variable->starts_with('/') ? Tokens{Token::string(*variable)} : lexText(*variable, where)};
 }
 
-Tokens Scopes::expandWord(const std::string& word, const Location& where)
+Tokens Scopes::expandWord(const std::string& word, const FileLocation& where)
 {
     const bool negated = word.starts_with('-');
     const std::string_view macro = std::string_view(word).substr(negated ? 2 : 1);
@@ -245,7 +245,7 @@ Tokens Scopes::expandWord(const std::string& word, const Location& where)
     return tokens;
 }
 
-std::string Scopes::expandText(std::string_view text, const Location& where, bool arithmetic)
+std::string Scopes::expandText(std::string_view text, const FileLocation& where, bool arithmetic)
 {
     if (++expanding_ > deepest)
     {
@@ -272,7 +272,7 @@ std::string Scopes::expandText(std::string_view text, const Location& where, boo
     return result += text;
 }
 
-Tokens Scopes::evaluate(std::string_view expression, const Location& where)
+Tokens Scopes::evaluate(std::string_view expression, const FileLocation& where)
 {
     std::string plain;
     const auto text = std::make_shared<InputFile>(std::string(expression), *where.file);
@@ -297,7 +297,7 @@ Tokens Scopes::evaluate(std::string_view expression, const Location& where)
     return tokens;
 }
 
-void Scopes::spend(std::size_t tokens, const Location& where)
+void Scopes::spend(std::size_t tokens, const FileLocation& where)
 {
     spent_ += tokens;
     if (spent_ > mostCopied)
@@ -307,7 +307,7 @@ void Scopes::spend(std::size_t tokens, const Location& where)
     }
 }
 
-void Scopes::spend(const Dictionary& copied, const Location& where, std::size_t depth)
+void Scopes::spend(const Dictionary& copied, const FileLocation& where, std::size_t depth)
 {
     if (open_.size() + depth > deepest)
     {
@@ -320,7 +320,7 @@ void Scopes::spend(const Dictionary& copied, const Location& where, std::size_t 
     }
 }
 
-void Scopes::spend(const Tokens& copied, const Location& where, std::size_t depth)
+void Scopes::spend(const Tokens& copied, const FileLocation& where, std::size_t depth)
 {
     for (const Token& token : copied)
     {

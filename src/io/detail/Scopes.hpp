@@ -27,24 +27,24 @@ public:
         const Entry* entry = nullptr;
         Tokens tokens{};
     };
-    Meaning resolve(std::string_view macro, const Location& where, bool asKey = false);
+    Meaning resolve(std::string_view macro, const FileLocation& where, bool asKey = false);
 
     /// The tokens that a whole macro word such as `$a`, `-$a` or `${a}_b` stands for in a value.
-    Tokens expandWord(const std::string& word, const Location& where);
+    Tokens expandWord(const std::string& word, const FileLocation& where);
 
     /// Replaces the macros in text. In `arithmetic`, each value is put in parentheses.
-    std::string expandText(std::string_view text, const Location& where, bool arithmetic = false);
+    std::string expandText(std::string_view text, const FileLocation& where, bool arithmetic = false);
 
     /// The result of `#eval`.
-    Tokens evaluate(std::string_view expression, const Location& where);
+    Tokens evaluate(std::string_view expression, const FileLocation& where);
 
     /// The nearest folder above the file that holds `system`.
     std::filesystem::path caseFolder() const;
 
     /// Counts a copy against the limits.
-    void spend(std::size_t tokens, const Location& where);
-    void spend(const Dictionary& copied, const Location& where, std::size_t depth = 0);
-    void spend(const Tokens& copied, const Location& where, std::size_t depth = 0);
+    void spend(std::size_t tokens, const FileLocation& where);
+    void spend(const Dictionary& copied, const FileLocation& where, std::size_t depth = 0);
+    void spend(const Tokens& copied, const FileLocation& where, std::size_t depth = 0);
 
 private:
     struct Open
@@ -63,6 +63,6 @@ private:
 };
 
 /// Arithmetic as `#eval` knows it. One result, or three for `vector(x, y, z)`.
-std::vector<double> evaluateArithmetic(std::string expression, const Location& where);
+std::vector<double> evaluateArithmetic(std::string expression, const FileLocation& where);
 
 } // namespace halocline::detail

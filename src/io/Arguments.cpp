@@ -1,0 +1,223 @@
+#include <io/Arguments.hpp>
+
+#include <Pstream/UPstream.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <csignal>
+#include <cstdio>
+
+namespace halocline
+{
+namespace
+{
+
+std::vector<Option> allOptions(const ProgramInfo& program)
+{
+    std::vector<Option> options = program.options;
+    options.push_back({"case", "DIR", "The case's folder; the working directory by default"});
+    if (program.selectsTimes)
+    {
+        options.push_back({"time", "RANGES", "These times, such as ':0.1,0.3,0.5:'"});
+        options.push_back({"latestTime", "", "The latest time"});
+        options.push_back({"withZero", "", "Time 0 too"});
+        options.push_back({"noZero", "", "Never time 0"});
+    }
+    if (program.parallel)
+    {
+        options.push_back({"parallel", "", "Run on the ranks that mpirun has started"});
+    }
+    options.push_back({"check", "", "Check the use of Pstream, and explain a hang (as HALOCLINE_CHECK=1)"});
+    options.push_back(
+        {"profile", "DIR", "Write a profile of communication there (as HALOCLINE_PROFILE=DIR)"});
+    options.push_back({"version", "", "Print the version"});
+    options.push_back({"help", "", "Print this text"});
+    return options;
+}
+
+void printHelp(const ProgramInfo& program)
+{
+    fmt::print("Usage: {} [options]\n\n{}\n\nOptions:\n", program.name, program.summary);
+    for (const Option& option : allOptions(program))
+    {
+        fmt::print("  {:<22} {}\n", fmt::format("-{} {}", option.name, option.value), option.help);
+    }
+}
+
+/// What the launcher says, before MPI has started: Open MPI, then MPICH and Slurm's srun.
+int launcherSetting(std::initializer_list<const char*> names, int fallback)
+{
+    for (const char* name : names)
+    {
+        if (const char* value = std::getenv(name))
+        {
+            return static_cast<int>(std::strtol(value, nullptr, 10));
+        }
+    }
+    return fallback;
+}
+
+struct TimeRange
+{
+    double first;
+    double last;
+    bool single;
+};
+
+std::vector<TimeRange> parseTimeRanges(std::string_view text)
+{
+    const auto number = [&](std::string_view word, double fallback)
+    {
+        const auto [stop, failure] = std::from_chars(word.data(), word.data() + word.size(), fallback);
+        if (!word.empty() && (failure != std::errc() || stop != word.data() + word.size()))
+        {
+            throw Error("-time: '{}' is no time; give values and ranges such as ':0.1,0.3,0.5:'", word);
+        }
+        return fallback;
+    };
+    constexpr double never = std::numeric_limits<double>::infinity();
+    std::vector<TimeRange> ranges;
+    while (!text.empty())
+    {
+        const std::string_view item = text.substr(0, text.find_first_of(", "));
+        text.remove_prefix(std::min(item.size() + 1, text.size()));
+        const std::size_t colon = item.find(':');
+        const bool single = colon == std::string_view::npos;
+        if (!item.empty())
+        {
+            ranges.push_back({number(item.substr(0, colon), -never),
+                              number(single ? item : item.substr(colon + 1), never), single});
+        }
+    }
+    return ranges;
+}
+
+} // namespace
+
+Arguments::Arguments(int argc, const char* const* argv, const ProgramInfo& program) : program_(program.name)
+{
+    const std::vector<Option> options = allOptions(program);
+    for (int i = 1; i < argc; ++i)
+    {
+        const std::string_view word = argv[i];
+        const std::string_view name =
+            word == "-h" ? "help" : word.substr(std::min(word.find_first_not_of('-'), word.size()));
+        const auto option = std::ranges::find(options, name, &Option::name);
+        if (!word.starts_with('-') || option == options.end())
+        {
+            std::vector<std::string> names;
+            std::ranges::transform(options, std::back_inserter(names),
+                                   [](const Option& o) { return '-' + o.name; });
+            throw Error(unknownChoice("option", word, names));
+        }
+        if (!option->value.empty() && i + 1 == argc)
+        {
+            throw Error("the option -{} needs a value: {}", name, option->value);
+        }
+        values_[option->name] = option->value.empty() ? "" : argv[++i];
+    }
+    const auto folder =
+        std::filesystem::absolute(found("case") && !text("case").empty() ? text("case") : ".");
+    // Not lexically: `link/..` is not the folder that holds the link.
+    caseFolder_ = std::filesystem::weakly_canonical(folder);
+    if (found("time"))
+    {
+        parseTimeRanges(text("time"));
+    }
+}
+
+const std::string& Arguments::text(const std::string& option) const
+{
+    if (!found(option))
+    {
+        throw Error("the option -{} is needed", option);
+    }
+    return values_.at(option);
+}
+
+std::vector<Instant> Arguments::selectTimes(const std::vector<Instant>& available) const
+{
+    const std::vector<TimeRange> ranges = parseTimeRanges(found("time") ? text("time") : "");
+    std::vector<Instant> selected;
+    for (const Instant& time : available)
+    {
+        const auto holds = [&](const TimeRange& range)
+        { return range.first <= time.value && time.value <= range.last; };
+        const bool asked =
+            std::ranges::any_of(ranges, holds) || (found("latestTime") && &time == &available.back());
+        if (time.value == 0 ? !found("noZero") && (asked || found("withZero")) : asked || !selectsTimes())
+        {
+            selected.push_back(time);
+        }
+    }
+    for (const TimeRange& range : ranges)
+    {
+        if (range.single && std::ranges::find(available, range.first, &Instant::value) == available.end())
+        {
+            const auto distance = [&](const Instant& time) { return std::abs(time.value - range.first); };
+            throw Error("-time: there is no time {}{}", range.first,
+                        available.empty()
+                            ? ""
+                            : "; the nearest is " + std::ranges::min(available, {}, distance).name);
+        }
+    }
+    return selected;
+}
+
+int runProgram(int argc, char** argv, const ProgramInfo& program,
+               const std::function<void(const Arguments&)>& body)
+{
+    // Going over a limit on file size is then an error like a full disk, and not a sudden end.
+    std::signal(SIGXFSZ, SIG_IGN);
+    const int ranks = launcherSetting({"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}, 1);
+    try
+    {
+        const Arguments arguments(argc, argv, program);
+        if (arguments.found("help") || arguments.found("version"))
+        {
+            arguments.found("help") ? printHelp(program)
+                                    : fmt::print("{} (Halocline) {}\n", program.name, HALOCLINE_VERSION);
+            return 0;
+        }
+        if (ranks > 1 && !arguments.parallel())
+        {
+            throw Error(
+                "{} was started on {} ranks without -parallel: they would be {} runs that overwrite each "
+                "other. {}",
+                program.name, ranks, ranks, program.parallel ? "Add -parallel" : "Start it without mpirun");
+        }
+        if (arguments.found("check"))
+        {
+            setenv("HALOCLINE_CHECK", "1", 1);
+        }
+        if (arguments.found("profile"))
+        {
+            setenv("HALOCLINE_PROFILE", arguments.text("profile").c_str(), 1);
+        }
+        if (!std::filesystem::is_directory(arguments.caseFolder()))
+        {
+            throw Error("-case: there is no folder {}", arguments.caseFolder().string());
+        }
+        if (arguments.parallel())
+        {
+            UPstream::init();
+        }
+        body(arguments);
+        UPstream::shutdown();
+        return 0;
+    }
+    catch (const std::exception& failure)
+    {
+        const bool outOfMemory = dynamic_cast<const std::bad_alloc*>(&failure) != nullptr;
+        const std::string message = outOfMemory ? "out of memory" : failure.what();
+        // Ranks that refuse their command line start MPI after all, so that only one of them says why.
+        if (ranks > 1 && !UPstream::parRun() && !UPstream::mpiFinalised())
+        {
+            UPstream::init();
+        }
+        UPstream::fail(message);
+    }
+}
+
+} // namespace halocline

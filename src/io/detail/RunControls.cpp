@@ -1,0 +1,101 @@
+#include <io/detail/RunControls.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+namespace halocline::detail
+{
+namespace
+{
+
+constexpr int mostDigits = 30;
+
+template<class Enum>
+Enum chooseSetting(const Dictionary& dictionary, const char* key,
+                   const std::vector<std::pair<std::string, Enum>>& table)
+{
+    std::vector<std::string> words;
+    words.reserve(table.size());
+    for (const auto& row : table)
+    {
+        words.push_back(row.first);
+    }
+    return table[std::ranges::find(words, dictionary.chooseOr(key, words, words[0])) - words.begin()].second;
+}
+
+double positiveSetting(const Dictionary& dictionary, const char* key)
+{
+    const auto value = dictionary.get<double>(key);
+    if (value <= 0)
+    {
+        throw dictionary.error(key, "must be greater than 0");
+    }
+    return value;
+}
+
+} // namespace
+
+RunControls::RunControls(Dictionary controlDict) : dictionary(std::move(controlDict))
+{
+    dictionary.refuseMisspelt({"startFrom", "startTime", "stopAt", "endTime", "deltaT", "writeControl",
+                               "writeInterval", "purgeWrite", "writeFormat", "writePrecision",
+                               "writeCompression", "timeFormat", "timePrecision", "runTimeModifiable",
+                               "adjustTimeStep", "maxDeltaT", "functions"});
+    const bool fromStartTime = dictionary.chooseOr("startFrom", {"startTime", "firstTime", "latestTime"},
+                                                   "latestTime") == "startTime";
+    startTime = fromStartTime ? dictionary.get<double>("startTime") : 0;
+    stop = chooseSetting<Stop>(dictionary, "stopAt",
+                               {{"endTime", Stop::endTime},
+                                {"writeNow", Stop::writeNow},
+                                {"noWriteNow", Stop::noWriteNow},
+                                {"nextWrite", Stop::nextWrite}});
+    endTime = stop == Stop::endTime ? dictionary.get<double>("endTime")
+                                    : dictionary.getOr("endTime", std::numeric_limits<double>::max());
+    deltaT = positiveSetting(dictionary, "deltaT");
+    write = chooseSetting<Write>(dictionary, "writeControl",
+                                 {{"timeStep", Write::steps},
+                                  {"runTime", Write::runTime},
+                                  {"adjustable", Write::adjustableRunTime},
+                                  {"adjustableRunTime", Write::adjustableRunTime},
+                                  {"clockTime", Write::clockTime},
+                                  {"cpuTime", Write::cpuTime},
+                                  {"none", Write::never}});
+    writeInterval = write == Write::never ? 1 : positiveSetting(dictionary, "writeInterval");
+    if (write == Write::steps && writeInterval < 1)
+    {
+        throw dictionary.error("writeInterval", "must be at least 1 step with writeControl timeStep");
+    }
+    purgeWrite = dictionary.getOr("purgeWrite", 0);
+    if (purgeWrite < 0)
+    {
+        throw dictionary.error("purgeWrite", "must not be negative");
+    }
+    writeOptions = WriteOptions::from(dictionary);
+    timeFormat = dictionary.chooseOr("timeFormat", {"general", "fixed", "scientific"}, "general");
+    timePrecision = std::clamp(dictionary.getOr("timePrecision", 6), 0, mostDigits);
+    adjustTimeStep = dictionary.getOr("adjustTimeStep", false);
+    modifiable = dictionary.getOr("runTimeModifiable", true);
+}
+
+std::string RunControls::timeName(double value, double step, double after) const
+{
+    const auto format = timeFormat == "general" ? std::chars_format::general
+                        : timeFormat == "fixed" ? std::chars_format::fixed
+                                                : std::chars_format::scientific;
+    // A run that starts before 0 passes it with a rounding error.
+    value = std::abs(value) < 1e-6 * step ? 0 : value;
+    char text[400];
+    for (int digits = timePrecision;; ++digits)
+    {
+        char* end = std::to_chars(text, std::end(text), value, format, digits).ptr;
+        double named = 0;
+        std::from_chars(text, end, named);
+        if ((std::abs(named - value) <= 0.01 * step && named > after) || digits == mostDigits)
+        {
+            return {text, end};
+        }
+    }
+}
+
+} // namespace halocline::detail
