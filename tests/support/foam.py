@@ -1,15 +1,13 @@
 """Runs our programs and OpenFOAM's on scratch cases, and reads the fields that they write."""
-import gzip
-import math
 import os
-import re
 import shutil
 import signal
 import subprocess
 import tempfile
 import unittest
-from array import array
 from pathlib import Path
+
+from support.fields import difference, read_internal, time_names
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HALOCLINE_BUILD", SOURCE / "build"))
@@ -18,8 +16,6 @@ MPIRUN = os.environ.get("HALOCLINE_MPIRUN", "mpirun")
 # A command that runs its arguments with OpenFOAM v2412 first on PATH, such as benchmarks/openfoam.
 OPENFOAM = os.environ.get("HALOCLINE_OPENFOAM")
 needs_openfoam = unittest.skipUnless(OPENFOAM, "HALOCLINE_OPENFOAM is not set")
-
-COMPONENTS = {b"scalar": 1, b"vector": 3, b"sphericalTensor": 1, b"symmTensor": 6, b"tensor": 9}
 
 
 def execute(command, *, check=True, timeout=120, env=None, cwd=None):
@@ -78,8 +74,7 @@ class Case:
         return self.run("decomposePar", "-force")
 
     def times(self, folder="."):
-        names = [entry.name for entry in (self / folder).iterdir()]
-        return sorted((name for name in names if re.fullmatch(r"-?[\d.]+(e[-+]\d+)?", name)), key=float)
+        return time_names(self / folder)
 
     def field(self, name, time=None):
         return read_internal(self / (time or self.times()[-1]) / name)
@@ -117,29 +112,3 @@ class CaseTest(unittest.TestCase):
         self.assertNotEqual(result.returncode, 0, result.stdout)
         for phrase in phrases:
             self.assertEqual(result.stdout.count(phrase), 1, f"'{phrase}' in:\n{result.stdout}")
-
-
-def read_internal(path):
-    """The components of a field's internal values, flat; a uniform field gives its one value."""
-    data = path.read_bytes() if path.exists() else gzip.decompress(Path(f"{path}.gz").read_bytes())
-    entry = re.search(rb"internalField\s+(?:uniform\s+([^;]+);|nonuniform\s+List<(\w+)>\s*(\d+)\s*\()", data)
-    text = entry[1]
-    if text is None:
-        start = entry.end()
-        if re.search(rb"format\s+binary", data[:start]):
-            values = array("f" if b"scalar=32" in data[:start] else "d")
-            values.frombytes(data[start:start + COMPONENTS[entry[2]] * int(entry[3]) * values.itemsize])
-            return values.tolist()
-        text = data[start:data.index(b";", start)]
-    return [float(word) for word in re.split(rb"[\s()]+", text) if word]
-
-
-def difference(ours, reference, norm="max"):
-    """The largest or the L2 difference, relative to the reference."""
-    if min(len(ours), len(reference)) <= 9:
-        size = max(len(ours), len(reference))
-        ours, reference = ours * (size // len(ours)), reference * (size // len(reference))
-    if len(ours) != len(reference) or not all(map(math.isfinite, ours + reference)):
-        return math.inf
-    measure = (lambda v: math.hypot(*v)) if norm == "l2" else (lambda v: max(map(abs, v)))
-    return measure([a - b for a, b in zip(ours, reference)]) / (measure(reference) or 1.0)

@@ -1,0 +1,42 @@
+"""Reads and compares the fields in time directories, independently of Halocline's own reader."""
+import gzip
+import math
+import re
+from array import array
+from pathlib import Path
+
+COMPONENTS = {b"scalar": 1, b"vector": 3, b"sphericalTensor": 1, b"symmTensor": 6, b"tensor": 9}
+
+
+def time_names(folder: Path) -> list[str]:
+    names = [entry.name for entry in folder.iterdir()]
+    return sorted((name for name in names if re.fullmatch(r"-?[\d.]+(e[-+]\d+)?", name)), key=float)
+
+
+def read_internal(path: Path) -> list[float]:
+    """The components of a field's internal values, flat; a uniform field gives its one value."""
+    data = path.read_bytes() if path.exists() else gzip.decompress(Path(f"{path}.gz").read_bytes())
+    entry = re.search(rb"internalField\s+(?:uniform\s+([^;]+);|nonuniform\s+List<(\w+)>\s*(\d+)\s*\()", data)
+    assert entry, f"{path} has no internalField"
+    text = entry[1]
+    if text is None:
+        start = entry.end()
+        if re.search(rb"format\s+binary", data[:start]):
+            values = array("f" if b"scalar=32" in data[:start] else "d")
+            values.frombytes(data[start:start + COMPONENTS[entry[2]] * int(entry[3]) * values.itemsize])
+            return values.tolist()
+        text = data[start:data.index(b";", start)]
+    return [float(word) for word in re.split(rb"[\s()]+", text) if word]
+
+
+def difference(ours: list[float], reference: list[float], norm: str = "max") -> float:
+    """The largest or the L2 difference, relative to the reference."""
+    def measure(values: list[float]) -> float:
+        return math.hypot(*values) if norm == "l2" else max(map(abs, values))
+
+    if min(len(ours), len(reference)) <= 9:
+        size = max(len(ours), len(reference))
+        ours, reference = ours * (size // len(ours)), reference * (size // len(reference))
+    if len(ours) != len(reference) or not all(map(math.isfinite, ours + reference)):
+        return math.inf
+    return measure([a - b for a, b in zip(ours, reference)]) / (measure(reference) or 1.0)
