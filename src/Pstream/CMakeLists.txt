@@ -1,0 +1,29 @@
+# Only headers: core's demangle, Stacktrace and Locale's UTF-8 check.
+find_package(Boost 1.74 REQUIRED)
+
+set(transport
+    transport/Collective.cpp transport/arrays.cpp transport/communicators.cpp transport/errors.cpp
+    transport/failure.cpp transport/lifeCycle.cpp transport/mailbox.cpp transport/pool.cpp transport/ranks.cpp
+    transport/reductions.cpp transport/requests.cpp transport/settings.cpp transport/streamed.cpp
+    transport/table.cpp transport/tags.cpp transport/transfers.cpp
+    shared/Board.cpp shared/Channel.cpp shared/Host.cpp
+    exchange/IndexList.cpp exchange/flights.cpp exchange/setUp.cpp
+    detail/ByteBuffer.cpp ExactSum.cpp globalIndex.cpp output.cpp streams.cpp
+    monitor/monitor.cpp monitor/leaks.cpp)
+set(reports
+    monitor/deadlocks.cpp monitor/ledger.cpp monitor/notes.cpp monitor/profile.cpp monitor/profileFiles.cpp
+    monitor/signatures.cpp monitor/stalls.cpp monitor/tagNames.cpp monitor/warnComm.cpp monitor/wording.cpp)
+
+halocline_add_library(Pstream
+    SOURCES ${transport} ${reports}
+    PUBLIC Halocline::core
+    PRIVATE MPI::MPI_C Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+
+# All that a message passes through is one unit, so that it can be inlined from end to end.
+set_target_properties(halocline_Pstream PROPERTIES UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${transport} PROPERTIES UNITY_GROUP transport)
+set_source_files_properties(${reports} PROPERTIES UNITY_GROUP reports)
+target_compile_options(halocline_Pstream PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
+
+# Leaves out MPI's C++ bindings, here and for users of native.hpp.
+target_compile_definitions(halocline_Pstream PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

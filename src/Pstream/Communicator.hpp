@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <source_location>
+
+namespace halocline
+{
+
+/// The caller's file and line. Every call takes it as a defaulted last argument, so that reports
+/// name the user's code; a wrapper can pass on its own caller's.
+using Location = std::source_location;
+
+/// Names an entry of the communicator table. A freed handle is refused even after its slot is
+/// reused. A default-made handle names nothing.
+class Communicator
+{
+public:
+    constexpr Communicator() = default;
+    constexpr explicit Communicator(int index, std::uint32_t generation)
+        : index_(index), generation_(generation)
+    {
+    }
+
+    [[nodiscard]] constexpr int index() const { return index_; }
+    [[nodiscard]] constexpr std::uint32_t generation() const { return generation_; }
+
+    constexpr bool operator==(const Communicator&) const = default;
+
+private:
+    int index_ = -1;
+    std::uint32_t generation_ = 0;
+};
+
+} // namespace halocline

@@ -1,0 +1,252 @@
+#pragma once
+
+#include <Pstream/UPstream.hpp>
+#include <Pstream/ops.hpp>
+
+#include <memory>
+
+namespace halocline
+{
+namespace detail
+{
+
+class PlanState;
+struct Flight;
+
+/// A field with its type erased. Packed values may be unaligned.
+struct ErasedField
+{
+    Elements source;
+    Elements destination;
+    void (*negate)(std::byte* values, std::span<const localIndex> indices) = nullptr;
+    void (*combine)(std::byte* values, std::span<const localIndex> indices,
+                    const std::byte* packed) = nullptr;
+};
+
+template<class T>
+T loadUnaligned(const std::byte* from)
+{
+    T value;
+    std::memcpy(static_cast<void*>(&value), from, sizeof(T));
+    return value;
+}
+
+template<class T>
+void negateAt(std::byte* values, std::span<const localIndex> indices)
+{
+    for (const localIndex i : indices)
+    {
+        const T negated = -loadUnaligned<T>(values + i * sizeof(T));
+        std::memcpy(values + i * sizeof(T), static_cast<const void*>(&negated), sizeof(T));
+    }
+}
+
+template<class T, class Op>
+void combineAt(std::byte* values, std::span<const localIndex> indices, const std::byte* packed)
+{
+    for (std::size_t i = 0; i < indices.size(); ++i)
+    {
+        combine(Op(), reinterpret_cast<T*>(values)[indices[i]], loadUnaligned<T>(packed + i * sizeof(T)));
+    }
+}
+
+} // namespace detail
+
+class ExchangeField;
+
+// A list of fields is not itself a field.
+template<>
+inline constexpr bool detail::isContiguous<ExchangeField> = false;
+
+/// One field of an exchange, and how it travels. It refers to the values and does not copy them.
+class ExchangeField
+{
+public:
+    /// From owners to ghosts within one array.
+    template<detail::Block Values>
+    ExchangeField(Values&& values) : field_{detail::input(values), detail::output(values)}
+    {
+    }
+
+    /// The send lists index `source`, and the receive lists `destination`.
+    template<detail::Block Source, detail::Block Destination>
+    static ExchangeField between(const Source& source, Destination&& destination)
+    {
+        static_assert(std::is_same_v<detail::ElementOf<Source>, detail::ElementOf<Destination>>);
+        ExchangeField result(destination);
+        result.field_.source = detail::input(source);
+        return result;
+    }
+
+    /// Changes sign where the plan's `flip` lists say so.
+    template<detail::Block Values>
+    static ExchangeField flux(Values&& values)
+    {
+        ExchangeField result(values);
+        result.field_.negate = detail::negateAt<detail::ElementOf<Values>>;
+        return result;
+    }
+
+    /// From ghosts to owners, where an operator without state folds them in, in order of rank.
+    template<detail::Block Values, std::default_initializable Op>
+    static ExchangeField reverse(Values&& values, const Op& /*op*/)
+    {
+        ExchangeField result(values);
+        result.field_.combine = detail::combineAt<detail::ElementOf<Values>, Op>;
+        return result;
+    }
+
+    template<detail::Block Values, std::default_initializable Op>
+    static ExchangeField reverseFlux(Values&& values, const Op& op)
+    {
+        ExchangeField result = reverse(values, op);
+        result.field_.negate = detail::negateAt<detail::ElementOf<Values>>;
+        return result;
+    }
+
+private:
+    friend class detail::PlanState;
+
+    detail::ErasedField field_;
+};
+
+/// An exchange in flight. Leaving its scope ends it, unless an exception is passing.
+class [[nodiscard]] PendingExchange
+{
+public:
+    PendingExchange() = default;
+    PendingExchange(PendingExchange&& other) noexcept : flight_(std::exchange(other.flight_, nullptr)) {}
+
+    PendingExchange& operator=(PendingExchange&& other) noexcept
+    {
+        PendingExchange taken(std::move(other));
+        std::swap(flight_, taken.flight_);
+        return *this;
+    }
+
+    ~PendingExchange()
+    {
+        if (flight_ != nullptr)
+        {
+            drop();
+        }
+    }
+
+    /// Waits for the neighbours' values and stores them. A second call does nothing.
+    void end(Location where = Location::current());
+
+private:
+    friend class ExchangePlan;
+
+    explicit PendingExchange(detail::Flight& flight) : flight_(&flight) {}
+    void drop() noexcept;
+
+    detail::Flight* flight_ = nullptr;
+};
+
+/// Copies listed entries of arrays between neighbouring ranks, through shared memory where they
+/// have it. One plan serves any element type, and allocates only while its buffers grow.
+///
+/// Every exchange is collective over the plan's neighbours, which must begin a plan's exchanges in
+/// the same order; they may end them in any. begin() reads the sources before it returns, and the
+/// destinations must be left alone until end() returns. One thread at a time may use a plan.
+class ExchangePlan
+{
+public:
+    /// `send[i]` here arrives at `receive[i]` there. The rank may be this one. Entries that name the
+    /// same rank are matched in the order in which they are listed.
+    struct Neighbour
+    {
+        int rank = 0;
+        std::vector<localIndex> send = {};
+        std::vector<localIndex> receive = {};
+
+        /// The positions in `receive` at which a flux changes sign.
+        std::vector<localIndex> flip = {};
+    };
+
+    /// A plan that exchanges nothing.
+    ExchangePlan() = default;
+
+    /// Collective over the communicator. Throws if two neighbours disagree on the lengths of their lists.
+    explicit ExchangePlan(std::vector<Neighbour> neighbours, Communicator comm = UPstream::worldComm,
+                          Location where = Location::current());
+
+    // Neither moving nor destroying is collective.
+    ExchangePlan(ExchangePlan&&) noexcept = default;
+    ExchangePlan& operator=(ExchangePlan&&) noexcept = default;
+    ~ExchangePlan() = default;
+
+    [[nodiscard]] const std::vector<Neighbour>& neighbours() const;
+    [[nodiscard]] Communicator comm() const;
+
+    /// Starts filling the ghost entries of `values`.
+    template<Contiguous T>
+    PendingExchange begin(std::span<T> values, Location where = Location::current()) const
+    {
+        return begin(ExchangeField(values), where);
+    }
+
+    template<detail::Block Source, detail::Block Destination>
+    PendingExchange begin(const Source& source, Destination&& destination,
+                          Location where = Location::current()) const
+    {
+        return begin(ExchangeField::between(source, destination), where);
+    }
+
+    PendingExchange begin(const ExchangeField& field, Location where = Location::current()) const
+    {
+        return start({&field, 1}, where);
+    }
+
+    /// Several fields in one message: `begin({p, U, ExchangeField::flux(phi)})`.
+    PendingExchange begin(std::initializer_list<ExchangeField> fields,
+                          Location where = Location::current()) const
+    {
+        return start(fields, where);
+    }
+
+    PendingExchange begin(const std::vector<ExchangeField>& fields,
+                          Location where = Location::current()) const
+    {
+        return start(fields, where);
+    }
+
+    /// Starts folding the ghost entries of `values` into their owners.
+    template<detail::Block Values, class Op>
+    PendingExchange beginReverse(Values&& values, const Op& op, Location where = Location::current()) const
+    {
+        return begin(ExchangeField::reverse(values, op), where);
+    }
+
+    // begin() and end() in one.
+
+    void exchange(const ExchangeField& field, Location where = Location::current()) const
+    {
+        begin(field, where).end(where);
+    }
+
+    void exchange(std::initializer_list<ExchangeField> fields, Location where = Location::current()) const
+    {
+        begin(fields, where).end(where);
+    }
+
+    template<detail::Block Source, detail::Block Destination>
+    void exchange(const Source& source, Destination&& destination, Location where = Location::current()) const
+    {
+        begin(source, destination, where).end(where);
+    }
+
+    template<detail::Block Values, class Op>
+    void reverse(Values&& values, const Op& op, Location where = Location::current()) const
+    {
+        beginReverse(values, op, where).end(where);
+    }
+
+private:
+    PendingExchange start(std::span<const ExchangeField> fields, Location where) const;
+
+    std::shared_ptr<detail::PlanState> state_;
+};
+
+} // namespace halocline

@@ -1,0 +1,14 @@
+#pragma once
+
+// All of Pstream but native.hpp. Each part can also be included alone.
+
+#include <Pstream/ExactSum.hpp>
+#include <Pstream/ExchangePlan.hpp>
+#include <Pstream/Request.hpp>
+#include <Pstream/UPstream.hpp>
+#include <Pstream/collectives.hpp>
+#include <Pstream/globalIndex.hpp>
+#include <Pstream/output.hpp>
+#include <Pstream/reduce.hpp>
+#include <Pstream/streams.hpp>
+#include <core/Tensor.hpp>

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <core/Types.hpp>
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace halocline::detail
+{
+
+/// Places in an array, and copies between them and packed bytes.
+class IndexList
+{
+public:
+    void append(std::span<const localIndex> indices);
+
+    [[nodiscard]] std::span<const localIndex> indices() const { return indices_; }
+    [[nodiscard]] std::size_t size() const { return indices_.size(); }
+
+    /// Whether the places are consecutive, and there are some.
+    [[nodiscard]] bool isRange() const { return runs_.size() == 1; }
+
+    void pack(const std::byte* values, std::size_t width, std::byte* packed) const;
+    void unpack(const std::byte* packed, std::size_t width, std::byte* values) const;
+
+private:
+    struct Run
+    {
+        std::size_t first;
+        std::size_t size;
+    };
+
+    std::vector<localIndex> indices_;
+
+    /// The same places as runs of consecutive ones, if these are long enough to be worth a memcpy each.
+    std::vector<Run> runs_;
+};
+
+} // namespace halocline::detail

@@ -1,0 +1,148 @@
+// The checker's count of what each rank has started, and its watch over buffers in flight.
+
+#include <Pstream/monitor/parts.hpp>
+
+namespace halocline::detail::monitor
+{
+namespace
+{
+
+struct Books
+{
+    std::mutex mutex;
+    Ledger ledger;
+
+    /// The buffers that MPI may write to, by their first byte. They never overlap.
+    std::map<std::uintptr_t, Operation> written;
+};
+
+Books& books()
+{
+    static Books& instance = *new Books;
+    return instance;
+}
+
+std::uintptr_t startOf(const Operation& operation)
+{
+    return reinterpret_cast<std::uintptr_t>(operation.data);
+}
+
+bool hasUserBuffer(const Operation& operation)
+{
+    return operation.data != nullptr && operation.bytes != 0;
+}
+
+std::uint64_t checksumOf(const Operation& operation)
+{
+    return std::hash<std::string_view>()({static_cast<const char*>(operation.data), operation.bytes});
+}
+
+void requireNoOverlap(const Books& state, const Operation& operation)
+{
+    const auto after = state.written.lower_bound(startOf(operation) + operation.bytes);
+    if (after == state.written.begin())
+    {
+        return;
+    }
+    if (const Operation& other = std::prev(after)->second; startOf(other) + other.bytes > startOf(operation))
+    {
+        refuse(operation.call, "the buffer overlaps that of {} at {}, which is still receiving",
+               other.call.name, detail::describe(other.call.where));
+    }
+}
+
+template<class Predicate>
+void eraseLanes(const Predicate& gone)
+{
+    const auto matches = [&](const auto& entry)
+    { return gone(std::get<0>(entry.first), std::get<2>(entry.first)); };
+    std::erase_if(books().ledger.sends, matches);
+    std::erase_if(books().ledger.receives, matches);
+}
+
+} // namespace
+
+Ledger copyLedger()
+{
+    const std::lock_guard lock(books().mutex);
+    return books().ledger;
+}
+
+void countCollective(const Comm& comm)
+{
+    const std::lock_guard lock(books().mutex);
+    ++books().ledger.collectives[comm.id];
+}
+
+void checkStart(Operation& operation)
+{
+    Books& state = books();
+    const std::lock_guard lock(state.mutex);
+    const bool sends = operation.role == Operation::Role::send;
+    if (hasUserBuffer(operation))
+    {
+        requireNoOverlap(state, operation);
+        if (sends)
+        {
+            operation.checksum = checksumOf(operation);
+        }
+        else
+        {
+            state.written.emplace(startOf(operation), operation);
+        }
+    }
+    if (operation.role == Operation::Role::collective)
+    {
+        operation.ordinal = state.ledger.collectives[operation.commId];
+    }
+    else
+    {
+        auto& counts = sends ? state.ledger.sends : state.ledger.receives;
+        operation.ordinal = ++counts[{operation.commId, operation.basePeer, operation.tag}];
+    }
+}
+
+void checkFinish(const Operation& operation, bool cancelled)
+{
+    Books& state = books();
+    const std::lock_guard lock(state.mutex);
+    if (operation.role == Operation::Role::send)
+    {
+        if (hasUserBuffer(operation) && operation.checksum != checksumOf(operation))
+        {
+            refuse(operation.call, "the buffer of {} was changed while it was in flight",
+                   describe(operation));
+        }
+        return;
+    }
+    if (hasUserBuffer(operation))
+    {
+        state.written.erase(startOf(operation));
+    }
+    const auto count = state.ledger.receives.find({operation.commId, operation.basePeer, operation.tag});
+    if (cancelled && count != state.ledger.receives.end())
+    {
+        --count->second;
+    }
+}
+
+void forget(const Comm& comm)
+{
+    if (session().settings.check)
+    {
+        const std::lock_guard lock(books().mutex);
+        books().ledger.collectives.erase(comm.id);
+        eraseLanes([&](std::uint64_t id, int /*tag*/) { return id == comm.id; });
+    }
+}
+
+void forget(const Comm& comm, int tag)
+{
+    if (session().settings.check)
+    {
+        const std::lock_guard lock(books().mutex);
+        eraseLanes([&](std::uint64_t id, int laneTag) { return id == comm.id && laneTag == tag; });
+    }
+}
+
+} // namespace halocline::detail::monitor

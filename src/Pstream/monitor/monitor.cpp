@@ -1,0 +1,208 @@
+// Hands what the transport reports to the parts that are switched on.
+
+#include <Pstream/monitor/parts.hpp>
+#include <Pstream/monitor/profile.hpp>
+
+#include <chrono>
+
+namespace halocline
+{
+namespace detail::monitor
+{
+namespace
+{
+
+struct Switches
+{
+    bool checking = false;
+    bool profiling = false;
+    std::atomic<Communicator> warnComm;
+};
+
+Switches& switches()
+{
+    static constinit Switches instance;
+    return instance;
+}
+
+void updateObserved()
+{
+    const Switches& on = switches();
+    session().observed = on.checking || on.profiling || on.warnComm.load() != Communicator();
+}
+
+WaitRecord& threadWaitRecord()
+{
+    static constinit thread_local WaitRecord* record = nullptr;
+    if (record == nullptr) [[unlikely]]
+    {
+        record = &newWaitRecord();
+    }
+    return *record;
+}
+
+void advance(std::atomic<std::uint64_t>& epoch)
+{
+    epoch.store(epoch.load(std::memory_order_relaxed) + 1, std::memory_order_release);
+}
+
+} // namespace
+
+double now()
+{
+    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+void start()
+{
+    const Settings& settings = session().settings;
+    switches().checking = settings.check;
+    switches().profiling = !settings.profileFolder.empty();
+    if (switches().checking)
+    {
+        startComparing();
+    }
+    if (switches().profiling)
+    {
+        profile::start();
+    }
+    startWatchdog();
+    updateObserved();
+}
+
+void report(const Call& call, std::vector<std::string> leaks)
+{
+    const bool checked = std::exchange(switches().checking, false);
+    const bool profiled = std::exchange(switches().profiling, false);
+    updateObserved();
+    reportLeaks(call, std::move(leaks));
+    if (profiled)
+    {
+        profile::write(call);
+    }
+    if (checked)
+    {
+        drainNotes(call);
+        stopComparing();
+        compareAllTagNames(call);
+    }
+}
+
+void stop()
+{
+    stopWatchdog();
+}
+
+void Scope::enter(const Call& call)
+{
+    if (switches().checking && !UPstream::haveThreads() && std::this_thread::get_id() != session().mainThread)
+    {
+        refuse(call, "only the thread that called init may communicate at the thread level {}",
+               nameOf(session().level));
+    }
+    if (switches().profiling)
+    {
+        profile::enter(call);
+    }
+}
+
+void Scope::leave()
+{
+    if (switches().profiling)
+    {
+        profile::leave();
+    }
+}
+
+Waiting::Waiting(const Call& call, std::span<const Operation> operations)
+    : call_(call), operations_(operations), record_(threadWaitRecord())
+{
+    constexpr auto relaxed = std::memory_order_relaxed;
+    const Operation& first = operations.front();
+    std::atomic_thread_fence(std::memory_order_release);
+    record_.name.store(call.name, relaxed);
+    record_.where.store(call.where, relaxed);
+    record_.comm.store(first.call.comm, relaxed);
+    record_.role.store(first.role, relaxed);
+    record_.peer.store(first.basePeer, relaxed);
+    record_.tag.store(first.tag, relaxed);
+    advance(record_.epoch);
+    if (observing()) [[unlikely]]
+    {
+        start_ = now();
+    }
+}
+
+Waiting::~Waiting()
+{
+    advance(record_.epoch);
+    if (start_ != 0 && switches().profiling) [[unlikely]]
+    {
+        profile::waited(now() - start_, operations_.size() == 1 ? operations_.front().basePeer : -1);
+    }
+}
+
+void Waiting::idle()
+{
+    if (switches().checking)
+    {
+        lookForDeadlock(call_, operations_, record_.epoch.load(std::memory_order_relaxed), now() - start_);
+    }
+    std::this_thread::yield();
+}
+
+std::shared_ptr<Comparison> announce(const Call& call, const Comm& comm, const Signature& signature)
+{
+    warnOfCollective(call, comm, signature);
+    if (switches().profiling)
+    {
+        profile::collective(signature);
+    }
+    if (!switches().checking || comm.size == 1)
+    {
+        return nullptr;
+    }
+    countCollective(comm);
+    return compare(call, comm, signature);
+}
+
+void started(Operation& operation)
+{
+    if (switches().profiling && operation.role == Operation::Role::send)
+    {
+        profile::sent(operation.basePeer, operation.bytes);
+    }
+    if (switches().checking)
+    {
+        checkStart(operation);
+        announceTagName(operation);
+    }
+}
+
+void finished(const Operation& operation, bool cancelled)
+{
+    if (switches().checking)
+    {
+        checkFinish(operation, cancelled);
+        if (!cancelled)
+        {
+            checkTagName(operation);
+        }
+    }
+}
+
+} // namespace detail::monitor
+
+Communicator UPstream::warnComm(Communicator comm)
+{
+    const Communicator previous = detail::monitor::switches().warnComm.exchange(comm);
+    detail::monitor::updateObserved();
+    return previous;
+}
+
+Communicator UPstream::warnComm()
+{
+    return detail::monitor::switches().warnComm;
+}
+
+} // namespace halocline

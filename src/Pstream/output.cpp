@@ -1,0 +1,89 @@
+#include <Pstream/output.hpp>
+#include <Pstream/transport/Session.hpp>
+
+#include <iostream>
+
+namespace halocline
+{
+namespace
+{
+
+class LineStream : std::streambuf, public std::ostream
+{
+public:
+    explicit LineStream(OutputStream::Kind kind) : std::ostream(this), kind_(kind) {}
+    LineStream(const LineStream&) = delete;
+    LineStream& operator=(const LineStream&) = delete;
+
+    ~LineStream() override
+    {
+        if (kind_ != OutputStream::Kind::master && !pending_.empty())
+        {
+            pending_ += '\n';
+        }
+        emit(pending_.size());
+    }
+
+private:
+    using Traits = std::char_traits<char>;
+
+    std::streamsize xsputn(const char* text, std::streamsize size) override
+    {
+        const std::string_view added(text, size);
+        pending_ += added;
+        if (added.find('\n') != std::string_view::npos)
+        {
+            emit(pending_.rfind('\n') + 1);
+        }
+        return size;
+    }
+
+    Traits::int_type overflow(Traits::int_type character) override
+    {
+        const char text = Traits::to_char_type(character);
+        xsputn(&text, character == Traits::eof() ? 0 : 1);
+        return Traits::not_eof(character);
+    }
+
+    /// Only the master may flush part of a line: nobody else's can land in the middle of it.
+    int sync() override
+    {
+        emit(kind_ == OutputStream::Kind::master ? pending_.size() : 0);
+        return 0;
+    }
+
+    void emit(std::size_t size)
+    {
+        const bool prefixed = kind_ != OutputStream::Kind::master && UPstream::nProcs() > 1;
+        const std::string prefix = prefixed ? fmt::format("[{}] ", UPstream::myProcNo()) : "";
+        std::string lines;
+        for (std::size_t begin = 0; begin < size;)
+        {
+            const std::size_t end = std::min(pending_.find('\n', begin), size - 1) + 1;
+            lines.append(prefix).append(pending_, begin, end - begin);
+            begin = end;
+        }
+        pending_.erase(0, size);
+        if (!lines.empty() && (kind_ != OutputStream::Kind::master || UPstream::master()))
+        {
+            static std::mutex mutex;
+            const std::lock_guard lock(mutex);
+            // Flushed at once, since another rank's failure can end this one without notice.
+            (kind_ == OutputStream::Kind::errors ? std::cerr : std::cout) << lines << std::flush;
+        }
+    }
+
+    OutputStream::Kind kind_;
+    std::string pending_;
+};
+
+} // namespace
+
+std::ostream& OutputStream::stream() const
+{
+    thread_local std::array<LineStream, 3> streams{LineStream(Kind::master), LineStream(Kind::everyRank),
+                                                   LineStream(Kind::errors)};
+    return streams.at(static_cast<std::size_t>(kind_));
+}
+
+} // namespace halocline

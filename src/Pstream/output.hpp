@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <ostream>
+
+namespace halocline
+{
+
+/// Text that leaves in whole lines, so that ranks and threads do not tear each other's. Not collective.
+class OutputStream
+{
+public:
+    enum class Kind : std::uint8_t
+    {
+        master,
+        everyRank,
+        errors
+    };
+
+    constexpr explicit OutputStream(Kind kind) : kind_(kind) {}
+
+    /// The calling thread's stream, which keeps its own precision and flags.
+    [[nodiscard]] std::ostream& stream() const;
+    operator std::ostream&() const { return stream(); }
+
+    template<class T>
+    std::ostream& operator<<(const T& value) const
+    {
+        return stream() << value;
+    }
+
+    std::ostream& operator<<(std::ostream& (*manipulator)(std::ostream&)) const
+    {
+        return stream() << manipulator;
+    }
+
+private:
+    Kind kind_;
+};
+
+/// The master's standard output; silent on other ranks.
+inline constexpr OutputStream Info{OutputStream::Kind::master};
+
+/// Every rank's standard output and standard error, with "[rank] " before each line of a parallel run.
+inline constexpr OutputStream Pout{OutputStream::Kind::everyRank};
+inline constexpr OutputStream Perr{OutputStream::Kind::errors};
+
+inline constexpr char nl = '\n';
+using std::endl;
+
+} // namespace halocline

@@ -1,0 +1,95 @@
+#pragma once
+
+// Reductions. All are collective, and leave a non-member's value as it is. Collectives are matched
+// by their order on the communicator, so the tag has no effect.
+
+#include <Pstream/detail/reduction.hpp>
+
+namespace halocline
+{
+
+/// Gives every member the same bits. Numbers and fixed Eigen types with an operator of ops.hpp take
+/// one native call. Any other streamable type or associative callable is folded in rank order.
+/// A span, or a vector or array of the operator's type, is reduced element by element.
+template<class T, class Op>
+void reduce(T&& value, const Op& op, int /*tag*/ = UPstream::msgType(),
+            Communicator comm = UPstream::worldComm, Location where = Location::current())
+{
+    static_assert(std::is_lvalue_reference_v<T> || detail::View<T>, "a temporary needs returnReduce");
+    detail::allReduce({"reduce", comm, where}, detail::operands<Op>(value), op);
+}
+
+template<class T, class Op>
+[[nodiscard]] auto returnReduce(const T& value, const Op& op, int tag = UPstream::msgType(),
+                                Communicator comm = UPstream::worldComm, Location where = Location::current())
+{
+    if constexpr (detail::EigenExpression<T> && !detail::EigenPlain<T>)
+    {
+        return returnReduce(typename T::PlainObject(value), op, tag, comm, where);
+    }
+    else if constexpr (detail::View<T>)
+    {
+        std::vector<detail::ElementOf<T>> result(value.begin(), value.end());
+        reduce(std::span(result), op, tag, comm, where);
+        return result;
+    }
+    else
+    {
+        T result = value;
+        reduce(result, op, tag, comm, where);
+        return result;
+    }
+}
+
+/// Starts a reduction, and sets `request` to its place in the request list. The value must be left
+/// alone until that has finished.
+template<class T, class Op, std::integral Index>
+void reduce(T&& value, const Op& op, int /*tag*/, Communicator comm, Index& request,
+            Location where = Location::current())
+{
+    static_assert(std::is_lvalue_reference_v<T> || detail::View<T>, "the value must outlive the request");
+    request =
+        detail::startReduce({"non-blocking reduce", comm, where}, detail::operands<Op>(value), op, nullptr);
+}
+
+template<class T, class Op>
+void reduce(T&& value, const Op& op, int /*tag*/, Communicator comm, Request& request,
+            Location where = Location::current())
+{
+    static_assert(std::is_lvalue_reference_v<T> || detail::View<T>, "the value must outlive the request");
+    detail::startReduce({"non-blocking reduce", comm, where}, detail::operands<Op>(value), op, &request);
+}
+
+/// Sums a number, a fixed Eigen type or a span of these, and a count, in one message. The count is exact.
+template<class T, std::integral Count>
+void sumReduce(T&& value, Count& count, int /*tag*/ = UPstream::msgType(),
+               Communicator comm = UPstream::worldComm, Location where = Location::current())
+{
+    using Op = sumOp<std::remove_cvref_t<T>>;
+    const detail::Call call{"sumReduce", comm, where};
+    auto total = static_cast<std::int64_t>(count);
+    detail::sumWithCount(call, detail::native<Op>(detail::operands<Op>(value)), total);
+    if (!std::in_range<Count>(total))
+    {
+        detail::refuseCount(call, total);
+    }
+    count = static_cast<Count>(total);
+}
+
+/// The fold of the values of the ranks up to and including this one.
+template<class T, class Op>
+[[nodiscard]] T scan(const T& value, const Op& op, int /*tag*/ = UPstream::msgType(),
+                     Communicator comm = UPstream::worldComm, Location where = Location::current())
+{
+    return detail::scan({"scan", comm, where}, value, op, true);
+}
+
+/// The fold of the values of the ranks before this one. The master gets zero, or an empty value.
+template<class T, class Op>
+[[nodiscard]] T exscan(const T& value, const Op& op, int /*tag*/ = UPstream::msgType(),
+                       Communicator comm = UPstream::worldComm, Location where = Location::current())
+{
+    return detail::scan({"exscan", comm, where}, value, op, false);
+}
+
+} // namespace halocline

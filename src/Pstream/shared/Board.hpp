@@ -1,0 +1,66 @@
+#pragma once
+
+#include <Pstream/shared/Host.hpp>
+
+namespace halocline::detail
+{
+
+/// A reduction in the terms of both transports.
+struct Reducer
+{
+    MPI_Datatype type;
+    MPI_Op op;
+    std::size_t width;
+    void (*fold)(void* to, const void* from, std::size_t count);
+};
+
+/// A communicator's small reductions through shared memory. Each member posts its value in its own
+/// segment, and all fold the posts in rank order. Across hosts, and where a host has many ranks, the
+/// first of each host folds, reduces with the other first ranks by MPI, and posts the result.
+class Board
+{
+public:
+    static constexpr std::size_t mostBytes = 4096 - 16;
+
+    /// Collective. Null if no two members share a window, or if any has no room in it.
+    static std::unique_ptr<Board> make(const Call& call, const Comm& comm);
+
+    Board(const Board&) = delete;
+    Board& operator=(const Board&) = delete;
+    ~Board();
+
+    /// Collective. With a count of 0 it is a barrier.
+    void allReduce(const Call& call, const Comm& comm, void* data, std::size_t count, const Reducer& reducer);
+
+private:
+    /// A small value shares the cache line of the flag that announces it.
+    struct Post
+    {
+        SharedWord round;
+        std::uint64_t bytes;
+        std::array<std::byte, mostBytes> value;
+    };
+
+    struct Member
+    {
+        int rank;
+
+        /// Rounds alternate between two: nobody can be two rounds ahead of a reader.
+        Post* posts;
+    };
+
+    Board() = default;
+
+    void post(const void* data, std::size_t bytes) const;
+    const std::byte* read(const Call& call, const Comm& comm, const Member& member, std::size_t bytes) const;
+
+    std::shared_ptr<Host> host_;
+    Host::Offset block_ = 0;
+    std::vector<Member> members_;
+    std::size_t me_ = 0;
+    bool throughLeader_ = false;
+    MPI_Comm leaders_ = MPI_COMM_NULL;
+    std::uint64_t round_ = 0;
+};
+
+} // namespace halocline::detail

@@ -1,0 +1,187 @@
+#pragma once
+
+// Typed messages. Numbers, enums, strings, Eigen types, plain structs, pairs, tuples, optionals and
+// the standard containers stream in any nesting. Any other type needs one function beside it:
+//
+//     template<class Archive>
+//     void serialise(Archive& archive, Probe& probe) { archive(probe.name, probe.samples); }
+
+#include <Pstream/UPstream.hpp>
+#include <Pstream/detail/Codec.hpp>
+
+namespace halocline
+{
+
+/// Collects what UOPstreams write for each rank, and exchanges it all at once.
+class PstreamBuffers
+{
+public:
+    explicit PstreamBuffers(int tag = UPstream::msgType(), Communicator comm = UPstream::worldComm,
+                            Location where = Location::current());
+
+    /// The type has no effect: the exchange never depends on MPI's buffering.
+    explicit PstreamBuffers(UPstream::commsTypes /*type*/, int tag = UPstream::msgType(),
+                            Communicator comm = UPstream::worldComm, Location where = Location::current())
+        : PstreamBuffers(tag, comm, where)
+    {
+    }
+
+    PstreamBuffers(const PstreamBuffers&) = delete;
+    PstreamBuffers& operator=(const PstreamBuffers&) = delete;
+
+    /// Warns of data that was never sent or never read.
+    ~PstreamBuffers();
+
+    /// Exchanges the data. Collective.
+    void finishedSends(Location where = Location::current());
+
+    /// Exchanges the data with these ranks alone. Collective over them: each must name this one too.
+    void finishedNeighbourSends(const std::vector<int>& ranks, Location where = Location::current());
+
+    /// The bytes from a rank that are still unread.
+    [[nodiscard]] std::size_t recvDataCount(int from, Location where = Location::current()) const;
+
+    /// Makes ready for another round, keeping the memory. Unread data is an error, thrown after clearing.
+    void clear(Location where = Location::current());
+
+private:
+    friend class UOPstream;
+    friend class UIPstream;
+
+    struct Incoming
+    {
+        detail::ByteBuffer buffer;
+        std::size_t position = 0;
+    };
+
+    void requireFinished(const detail::Call& call, bool finished) const;
+    [[nodiscard]] std::string unread() const;
+
+    int tag_;
+    Communicator comm_;
+    Location where_;
+    int exceptions_;
+    bool finished_ = false;
+    std::map<int, detail::ByteBuffer> outgoing_;
+    std::map<int, Incoming> incoming_;
+};
+
+/// Writes values for one rank into a PstreamBuffers.
+class UOPstream : public UPstream
+{
+public:
+    UOPstream(int to, PstreamBuffers& buffers, Location where = Location::current());
+    UOPstream(const UOPstream&) = delete;
+    UOPstream& operator=(const UOPstream&) = delete;
+
+    template<class T>
+    UOPstream& operator<<(const T& value)
+    {
+        if (*closed_)
+        {
+            refuseClosed();
+        }
+        detail::Encoder(*buffer_).item(value);
+        return *this;
+    }
+
+    /// Sends raw bytes. With nonBlocking, they must stay as they are until the request has finished.
+    static void write(commsTypes type, int to, const void* data, std::size_t bytes, int tag = msgType(),
+                      Communicator comm = worldComm, Location where = Location::current());
+
+protected:
+    UOPstream(const detail::Call& call, detail::ByteBuffer* buffer, const bool* closed)
+        : call_(call), buffer_(buffer), closed_(closed)
+    {
+    }
+
+    [[noreturn]] void refuseClosed() const;
+
+    detail::Call call_;
+
+private:
+    detail::ByteBuffer* buffer_ = nullptr;
+    const bool* closed_;
+};
+
+/// Reads one rank's values from a PstreamBuffers. Reading another type than was written throws.
+class UIPstream : public UPstream
+{
+public:
+    UIPstream(int from, PstreamBuffers& buffers, Location where = Location::current());
+    UIPstream(const UIPstream&) = delete;
+    UIPstream& operator=(const UIPstream&) = delete;
+
+    template<class T>
+    UIPstream& operator>>(T&& value)
+    {
+        const detail::ByteBuffer& buffer = incoming_->buffer;
+        detail::Decoder decoder({buffer.data() + incoming_->position, remaining()}, call_, from_);
+        decoder.item(value);
+        incoming_->position = buffer.size() - decoder.remaining();
+        return *this;
+    }
+
+    template<class T>
+    [[nodiscard]] T get()
+    {
+        T value{};
+        *this >> value;
+        return value;
+    }
+
+    [[nodiscard]] std::size_t remaining() const { return incoming_->buffer.size() - incoming_->position; }
+    [[nodiscard]] bool eof() const { return remaining() == 0; }
+    [[nodiscard]] int fromProcNo() const { return from_; }
+
+    /// Receives at most `bytes` raw bytes and returns their number; with nonBlocking, returns `bytes`.
+    static std::size_t read(commsTypes type, int from, void* data, std::size_t bytes, int tag = msgType(),
+                            Communicator comm = worldComm, Location where = Location::current());
+
+protected:
+    using Incoming = PstreamBuffers::Incoming;
+
+    UIPstream(const detail::Call& call, int from, Incoming* incoming)
+        : call_(call), from_(from), incoming_(incoming)
+    {
+    }
+
+    detail::Call call_;
+    int from_;
+
+private:
+    Incoming* incoming_ = nullptr;
+};
+
+/// One message, sent by send() or at the end of its scope, unless an exception is passing.
+class OPstream : public UOPstream
+{
+public:
+    OPstream(commsTypes type, int to, std::size_t bufSize = 0, int tag = msgType(),
+             Communicator comm = worldComm, Location where = Location::current());
+    ~OPstream() noexcept(false);
+
+    void send();
+
+private:
+    detail::ByteBuffer message_;
+    commsTypes type_;
+    int to_;
+    int tag_;
+    int exceptions_;
+    bool sent_ = false;
+};
+
+/// One message of any size, received when the stream is made. `from` may be anySource.
+class IPstream : public UIPstream
+{
+public:
+    IPstream(commsTypes type, int from, std::size_t bufSize = 0, int tag = msgType(),
+             Communicator comm = worldComm, Location where = Location::current());
+    ~IPstream();
+
+private:
+    Incoming message_;
+};
+
+} // namespace halocline

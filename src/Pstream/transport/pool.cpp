@@ -1,0 +1,152 @@
+// Buffered sends: an owned copy and a non-blocking send, so there is no buffer to overflow.
+
+#include <Pstream/transport/transfers.hpp>
+
+#include <algorithm>
+
+namespace halocline::detail
+{
+namespace
+{
+
+constexpr std::size_t mostSpareBuffers = 64;
+
+struct Pool
+{
+    std::recursive_mutex mutex;
+    std::vector<Transfer> inFlight;
+    std::atomic<bool> busy = false;
+
+    /// Testing every send at every call would be quadratic in a long burst.
+    std::size_t callsBeforeReaping = 0;
+
+    std::vector<ByteBuffer> spare;
+    std::size_t spareBytes = 0;
+};
+
+Pool& pool()
+{
+    static Pool& instance = *new Pool;
+    return instance;
+}
+
+void reap(Pool& state, const Call& call)
+{
+    std::size_t kept = 0;
+    for (Transfer& transfer : state.inFlight)
+    {
+        if (test(transfer, call))
+        {
+            recycle(std::move(transfer.owned));
+        }
+        else
+        {
+            std::swap(state.inFlight[kept++], transfer);
+        }
+    }
+    state.inFlight.resize(kept);
+    state.callsBeforeReaping = kept / 8;
+    state.busy = kept != 0;
+}
+
+} // namespace
+
+ByteBuffer pooledBuffer(std::size_t bytes)
+{
+    ByteBuffer buffer;
+    {
+        Pool& state = pool();
+        const std::lock_guard lock(state.mutex);
+        if (!state.spare.empty())
+        {
+            buffer = std::move(state.spare.back());
+            state.spare.pop_back();
+            state.spareBytes -= buffer.capacity();
+        }
+    }
+    buffer.clear();
+    buffer.reserve(bytes);
+    return buffer;
+}
+
+void recycle(ByteBuffer buffer)
+{
+    Pool& state = pool();
+    const std::lock_guard lock(state.mutex);
+    if (buffer.capacity() != 0 && state.spare.size() < mostSpareBuffers &&
+        state.spareBytes + buffer.capacity() <= session().settings.poolBytes)
+    {
+        state.spareBytes += buffer.capacity();
+        state.spare.push_back(std::move(buffer));
+    }
+}
+
+void detach(Transfer&& transfer)
+{
+    Pool& state = pool();
+    const std::lock_guard lock(state.mutex);
+    state.inFlight.push_back(std::exchange(transfer, Transfer()));
+    state.busy = true;
+}
+
+void sendBuffered(const Route& route, ByteBuffer message)
+{
+    Transfer transfer;
+    transfer.owned = std::move(message);
+    startSend(transfer, route, transfer.owned.data(), transfer.owned.size(), Buffer::ours);
+    reapBufferedSends(route.call);
+    if (test(transfer, route.call))
+    {
+        recycle(std::move(transfer.owned));
+    }
+    else
+    {
+        detach(std::move(transfer));
+    }
+}
+
+void reapBufferedSends(const Call& call)
+{
+    if (Pool& state = pool(); state.busy.load(std::memory_order_relaxed))
+    {
+        const std::lock_guard lock(state.mutex);
+        if (state.callsBeforeReaping-- == 0)
+        {
+            reap(state, call);
+        }
+    }
+}
+
+void drainBufferedSends(const Call& call)
+{
+    Pool& state = pool();
+    const std::lock_guard lock(state.mutex);
+    const std::vector<std::shared_ptr<Comm>> comms = openComms();
+    for (Transfer& transfer : state.inFlight)
+    {
+        const auto carries = [&](const std::shared_ptr<Comm>& comm)
+        { return comm->id == transfer.operation.commId; };
+        const bool deliverable =
+            transfer.operation.role == Operation::Role::send && std::ranges::any_of(comms, carries);
+        while (!test(transfer, call) && deliverable)
+        {
+            for (const std::shared_ptr<Comm>& comm : comms)
+            {
+                discardUnreceived(call, *comm);
+            }
+            std::this_thread::yield();
+        }
+        if (transfer.live)
+        {
+            // MPI may yet read the buffer, so it stays until the process ends.
+            static auto& stranded = *new std::vector<Transfer>;
+            stranded.push_back(std::move(transfer));
+        }
+    }
+    state.inFlight.clear();
+    state.busy = false;
+    state.spare.clear();
+    state.spareBytes = 0;
+}
+
+} // namespace halocline::detail

@@ -1,0 +1,350 @@
+// The request lists, and handles outside them.
+
+#include <Pstream/Request.hpp>
+#include <Pstream/transport/transfers.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace halocline
+{
+namespace detail
+{
+namespace
+{
+
+/// What shutdown must find besides its own thread's list.
+struct Outstanding
+{
+    std::mutex mutex;
+    std::vector<Transfer> ofEndedThreads;
+    std::set<Transfer*> handles;
+};
+
+Outstanding& outstanding()
+{
+    static Outstanding& instance = *new Outstanding;
+    return instance;
+}
+
+// A plain pointer is quick to reach, and still valid for a shutdown that runs after thread-local destructors.
+constinit thread_local std::vector<Transfer>* threadRequests = nullptr;
+
+struct RequestListOwner
+{
+    ~RequestListOwner()
+    {
+        const std::lock_guard lock(outstanding().mutex);
+        for (Transfer& transfer : *threadRequests)
+        {
+            if (transfer.live)
+            {
+                outstanding().ofEndedThreads.push_back(std::move(transfer));
+            }
+        }
+        delete std::exchange(threadRequests, nullptr);
+    }
+};
+
+std::vector<Transfer>& requestList()
+{
+    if (threadRequests == nullptr) [[unlikely]]
+    {
+        threadRequests = new std::vector<Transfer>;
+        thread_local const RequestListOwner owner;
+    }
+    return *threadRequests;
+}
+
+Transfer& requestAt(const Call& call, label i)
+{
+    std::vector<Transfer>& list = requestList();
+    if (i < 0 || std::cmp_greater_equal(i, list.size()))
+    {
+        refuse(call, "request {} is out of range: the list has {} entries", i, list.size());
+    }
+    return list[i];
+}
+
+std::span<Transfer> requestsFrom(const Call& call, label start)
+{
+    std::vector<Transfer>& list = requestList();
+    if (start < 0)
+    {
+        refuse(call, "request {} is out of range: the list has {} entries", start, list.size());
+    }
+    return std::span(list).subspan(std::min<std::size_t>(start, list.size()));
+}
+
+void finishAndCut(const Call& call, label start, void (*finish)(Transfer&, const Call&))
+{
+    const monitor::Scope scope(call);
+    const std::span<Transfer> tail = requestsFrom(call, start);
+    for (Transfer& transfer : tail)
+    {
+        finish(transfer, call);
+        if (transfer.owned.capacity() != 0)
+        {
+            recycle(std::move(transfer.owned));
+        }
+    }
+    threadRequests->resize(threadRequests->size() - tail.size());
+}
+
+std::vector<label> waitForSome(const Call& call, label start, std::size_t most)
+{
+    const monitor::Scope scope(call);
+    const std::span<Transfer> tail = requestsFrom(call, start);
+    std::vector<Operation> unreported;
+    for (const Transfer& transfer : tail)
+    {
+        if (!transfer.reported)
+        {
+            unreported.push_back(transfer.operation);
+        }
+    }
+    std::vector<label> finished;
+    if (unreported.empty())
+    {
+        return finished;
+    }
+    for (monitor::Waiting waiting(call, unreported);; waiting.idle())
+    {
+        for (std::size_t i = 0; i < tail.size() && finished.size() < most; ++i)
+        {
+            if (!tail[i].reported && test(tail[i], call))
+            {
+                tail[i].reported = true;
+                finished.push_back(start + static_cast<label>(i));
+            }
+        }
+        if (!finished.empty())
+        {
+            return finished;
+        }
+        if (!session().running)
+        {
+            refuse(call, "deadlock: the only rank waits for {}, which it has not sent",
+                   monitor::describe(unreported[0]));
+        }
+    }
+}
+
+} // namespace
+
+label appendRequest(Transfer&& transfer)
+{
+    std::vector<Transfer>& list = requestList();
+    list.push_back(std::move(transfer));
+    return static_cast<label>(list.size() - 1);
+}
+
+std::vector<std::string> abandonRequests()
+{
+    std::vector<Transfer>& list = requestList();
+    Outstanding& others = outstanding();
+    const std::lock_guard lock(others.mutex);
+    std::vector<std::string> lines;
+    const auto give = [&](Transfer& transfer)
+    {
+        if (transfer.live)
+        {
+            const Operation& operation = transfer.operation;
+            lines.push_back(fmt::format("{} at {} was never waited for: {}", operation.call.name,
+                                        describe(operation.call.where), monitor::describe(operation)));
+            abandon(transfer);
+        }
+    };
+    std::ranges::for_each(list, give);
+    std::ranges::for_each(others.ofEndedThreads, give);
+    std::ranges::for_each(others.handles, [&](Transfer* transfer) { give(*transfer); });
+    list.clear();
+    others.ofEndedThreads.clear();
+    if (!lines.empty())
+    {
+        lines.insert(lines.begin(),
+                     fmt::format("{} outstanding request{}", lines.size(), lines.size() == 1 ? "" : "s"));
+    }
+    return lines;
+}
+
+} // namespace detail
+
+label UPstream::nRequests()
+{
+    return static_cast<label>(detail::requestList().size());
+}
+
+void UPstream::waitRequests(label start, Location where)
+{
+    detail::finishAndCut({"waitRequests", {}, where}, start, detail::wait);
+}
+
+void UPstream::resetRequests(label n, Location where)
+{
+    // Receives first: a send may be waiting for a rank that is waiting to reset its own.
+    const detail::Call call{"resetRequests", {}, where};
+    for (detail::Transfer& transfer : detail::requestsFrom(call, n))
+    {
+        if (transfer.operation.role == detail::Operation::Role::receive)
+        {
+            cancel(transfer, call);
+        }
+    }
+    detail::finishAndCut(call, n, detail::wait);
+}
+
+void UPstream::waitRequest(label i, Location where)
+{
+    const detail::Call call{"waitRequest", {}, where};
+    const detail::monitor::Scope scope(call);
+    detail::Transfer& transfer = detail::requestAt(call, i);
+    wait(transfer, call);
+    transfer.reported = true;
+}
+
+bool UPstream::finishedRequest(label i, Location where)
+{
+    const detail::Call call{"finishedRequest", {}, where};
+    detail::Transfer& transfer = detail::requestAt(call, i);
+    transfer.reported = test(transfer, call);
+    return transfer.reported;
+}
+
+bool UPstream::finishedRequests(label start, Location where)
+{
+    const detail::Call call{"finishedRequests", {}, where};
+    bool all = true;
+    for (detail::Transfer& transfer : detail::requestsFrom(call, start))
+    {
+        all = test(transfer, call) && all;
+    }
+    return all;
+}
+
+label UPstream::waitAnyRequest(label start, Location where)
+{
+    const std::vector<label> finished = detail::waitForSome({"waitAnyRequest", {}, where}, start, 1);
+    return finished.empty() ? -1 : finished.front();
+}
+
+std::vector<label> UPstream::waitSomeRequests(label start, Location where)
+{
+    return detail::waitForSome({"waitSomeRequests", {}, where}, start, SIZE_MAX);
+}
+
+void UPstream::cancelRequest(label i, Location where)
+{
+    const detail::Call call{"cancelRequest", {}, where};
+    const detail::monitor::Scope scope(call);
+    detail::Transfer& transfer = detail::requestAt(call, i);
+    cancel(transfer, call);
+    transfer.reported = true;
+}
+
+Request::Request() noexcept = default;
+Request::Request(Request&& other) noexcept = default;
+
+Request::Request(detail::Transfer&& transfer)
+    : transfer_(std::make_unique<detail::Transfer>(std::move(transfer)))
+{
+    const std::lock_guard lock(detail::outstanding().mutex);
+    detail::outstanding().handles.insert(transfer_.get());
+}
+
+Request& Request::operator=(Request&& other) noexcept
+{
+    Request(std::move(other)).transfer_.swap(transfer_);
+    return *this;
+}
+
+Request::~Request()
+{
+    if (!transfer_)
+    {
+        return;
+    }
+    {
+        const std::lock_guard lock(detail::outstanding().mutex);
+        detail::outstanding().handles.erase(transfer_.get());
+    }
+    if (std::uncaught_exceptions() > 0 || (transfer_->extra && transfer_->extra->storage))
+    {
+        abandon(*transfer_);
+        return;
+    }
+    try
+    {
+        detail::cancel(*transfer_, {"~Request", {}, transfer_->operation.call.where});
+    }
+    catch (const std::exception& error)
+    {
+        UPstream::fail(error.what());
+    }
+}
+
+Request Request::send(int to, const void* data, std::size_t bytes, int tag, Communicator comm, Location where)
+{
+    const detail::Call call{"Request::send", comm, where};
+    const detail::monitor::Scope scope(call);
+    detail::Transfer transfer;
+    startSend(transfer, userRoute(call, to, tag), data, bytes, detail::Buffer::users);
+    return Request(std::move(transfer));
+}
+
+Request Request::receive(int from, void* data, std::size_t bytes, int tag, Communicator comm, Location where)
+{
+    const detail::Call call{"Request::receive", comm, where};
+    const detail::monitor::Scope scope(call);
+    detail::Transfer transfer;
+    startReceive(transfer, userRoute(call, from, tag), data, bytes, detail::Buffer::users);
+    return Request(std::move(transfer));
+}
+
+Request Request::receive(int from, std::size_t bytes, int tag, Communicator comm, Location where)
+{
+    detail::ByteBuffer buffer;
+    buffer.resize(bytes);
+    Request request = receive(from, buffer.data(), bytes, tag, comm, where);
+    request.transfer_->owned = std::move(buffer);
+    return request;
+}
+
+void Request::keep(std::shared_ptr<void> storage)
+{
+    transfer_->extras().storage = std::move(storage);
+}
+
+void Request::wait(Location where)
+{
+    if (transfer_)
+    {
+        const detail::Call call{"Request::wait", {}, where};
+        const detail::monitor::Scope scope(call);
+        detail::wait(*transfer_, call);
+    }
+}
+
+bool Request::finished(Location where)
+{
+    return !transfer_ || test(*transfer_, {"Request::finished", {}, where});
+}
+
+void Request::cancel(Location where)
+{
+    if (transfer_)
+    {
+        detail::cancel(*transfer_, {"Request::cancel", {}, where});
+    }
+}
+
+std::span<const std::byte> Request::received(Location where) const
+{
+    if (!transfer_ || transfer_->live || transfer_->operation.role != detail::Operation::Role::receive)
+    {
+        detail::refuse({"Request::received", {}, where}, "the request is not a receive that has finished");
+    }
+    return {static_cast<const std::byte*>(transfer_->operation.data), transfer_->received};
+}
+
+} // namespace halocline

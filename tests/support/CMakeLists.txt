@@ -1,0 +1,5 @@
+# A GoogleTest main for tests that run under mpirun. With --serial it leaves MPI untouched.
+add_library(halocline_mpiTestMain STATIC mpiTestMain.cpp)
+halocline_set_options(halocline_mpiTestMain)
+target_compile_options(halocline_mpiTestMain PRIVATE -O0)
+target_link_libraries(halocline_mpiTestMain PUBLIC Halocline::Pstream GTest::gtest)
