@@ -8,8 +8,8 @@ halocline_add_library(io
         detail/Arithmetic.cpp detail/Directives.cpp detail/Parser.cpp detail/Scopes.cpp
         FieldFile.cpp FoamFile.cpp detail/InputFile.cpp detail/Lexer.cpp detail/ListReader.cpp
         detail/OutputFile.cpp detail/Scanner.cpp detail/Writer.cpp StagedDirectory.cpp TimeFolders.cpp
-        detail/Pattern.cpp detail/RunControls.cpp detail/StopSignals.cpp
-    PUBLIC Halocline::core
+        Arguments.cpp Time.cpp detail/Pattern.cpp detail/RunControls.cpp detail/StopSignals.cpp
+    PUBLIC Halocline::Pstream
     PRIVATE Boost::regex muparser::muparser ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # #includeEtc finds etc/ from the library's own place, in the build tree and in an installed one.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iosfwd>
 #include <string>
 
@@ -40,6 +41,7 @@ struct fmt::formatter<halocline::Dimensions>
     template<class Context>
     auto format(const halocline::Dimensions& dimensions, Context& context) const
     {
-        return fmt::format_to(context.out(), "{}", toString(dimensions));
+        const std::string text = toString(dimensions);
+        return std::copy(text.begin(), text.end(), context.out());
     }
 };

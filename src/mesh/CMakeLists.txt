@@ -1,5 +1,5 @@
 halocline_add_library(mesh
     SOURCES
         Geometry.cpp
-        MeshFiles.cpp PatchEntry.cpp
+        CaseStore.cpp FolderStore.cpp MeshFiles.cpp PatchEntry.cpp
     PUBLIC Halocline::io)

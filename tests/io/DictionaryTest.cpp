@@ -59,6 +59,8 @@ TEST(Dictionary, MacrosAndDirectivesGiveThePlainText)
         {"x { y 1; z { v ($../y $..y $../../a $/x/y); } }", "x { y 1; z { v (1 1 3 1); } }"},
         {"x { $b; c 4; }", "x { c 4; d { e 5; } }"},
         {"pFinal { $pFinal; n 0; }", "pFinal { tol 1; n 0; }"},
+        {"which b; x { ${/$which} }", "which b; x { c 2; d { e 5; } }"},
+        {"x { $absent; y 1; }", "x { y 1; }"},
         {"x $b;", "x { c 2; d { e 5; } }"},
         {"$name 7; ${name}bar 8; x ${name}_x;", "foo 7; foobar 8; x foo_x;"},
         {"#word{ a_$name } 1;", "a_foo 1;"},
@@ -105,7 +107,7 @@ TEST(Dictionary, IncludesFilesOfTheCaseAndOfEtc)
             #includeFunc solverInfo(k, omega)
             #includeFunc probes(name=taps, probeLocations=((0 0 0) (1 1 1)), p)
             #includeFunc mag(U)
-            lines { #includeEtc "caseDicts/postProcessing/visualization/streamlines.cfg" }
+            lines { #includeEtc "caseDicts/postProcessing/visualization/streamlines.cfg" n $itsDefault; }
         })x"));
     EXPECT_EQ(d.get<int>("twice"), 4);
     EXPECT_TRUE(d.get<vector>("v") == vector(1, 2, 3) && d.get<vector>("w") == vector(1, 2, 3));

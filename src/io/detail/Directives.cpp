@@ -342,6 +342,7 @@ fs::path Parser::findInclude(const Token& directive)
     if (fromEtc && name.starts_with("caseDicts/postProcessing/"))
     {
         // A function object that we lack: it gets its name as its type, and is judged with the others.
+        scopes_.tolerateUnknown();
         if (!scopes_.current().found("type", Match::exact))
         {
             scopes_.current().setEntry(

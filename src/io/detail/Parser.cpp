@@ -126,15 +126,16 @@ void Parser::readEntries(char closer, int openedAt)
 void Parser::readEntry(Token key, Mode mode)
 {
     const FileLocation where = here(key);
-    if (key.isWord() && key.text.starts_with('$'))
+    if (key.isWord() && key.text.starts_with('$') && Scopes::isOneMacro(key.text))
     {
-        const bool plain =
-            key.text.find('$', 1) == std::string::npos && (key.text[1] != '{' || key.text.ends_with('}'));
-        const Entry* source =
-            plain ? scopes_.resolve(std::string_view(key.text).substr(1), where, true).entry : nullptr;
-        if (source != nullptr && source->isDict())
+        const Scopes::Meaning meaning = scopes_.resolve(std::string_view(key.text).substr(1), where, true);
+        if (meaning.entry != nullptr && meaning.entry->isDict())
         {
-            scopes_.current().merge(source->dictionary);
+            scopes_.current().merge(meaning.entry->dictionary);
+            return;
+        }
+        if (meaning.entry == nullptr && meaning.tokens.empty())
+        {
             return;
         }
     }

@@ -1,8 +1,10 @@
 #include <io/detail/Scopes.hpp>
 
+#include <Pstream/output.hpp>
 #include <io/detail/Lexer.hpp>
 
 #include <cctype>
+#include <cerrno>
 #include <cmath>
 
 namespace halocline::detail
@@ -99,7 +101,7 @@ void Scopes::enter(Dictionary& dictionary, std::string key)
         throw dictionary.location().error(
             fmt::format("braces are nested deeper than the limit of {}", deepest));
     }
-    open_.push_back({&dictionary, std::move(key)});
+    open_.push_back({&dictionary, std::move(key), !open_.empty() && open_.back().tolerant});
 }
 
 // An open dictionary is not yet an entry of its parent, so a path may have to lead through the stack.
@@ -169,6 +171,10 @@ std::optional<std::string> Scopes::environment(const std::string& name) const
     {
         return (name == "FOAM_CASE" ? caseFolder() : caseFolder().filename()).string();
     }
+    if (name == "FOAM_EXECUTABLE")
+    {
+        return program_invocation_short_name;
+    }
     // Cases test this to choose a syntax, so it is the version whose files we read.
     if (name == "FOAM_API")
     {
@@ -211,7 +217,19 @@ Scopes::Meaning Scopes::resolve(std::string_view macro, const FileLocation& wher
     }
     if (entry == nullptr && !variable)
     {
-        throw where.error(fmt::format("'${}' is neither an earlier entry nor an environment variable", name));
+        const Error unknown =
+            where.error(fmt::format("'${}' is neither an earlier entry nor an environment variable", name));
+        if (open_.back().tolerant)
+        {
+            return {};
+        }
+        // OpenFOAM passes over such a `$name;`, and cases rely on that.
+        if (!asKey)
+        {
+            throw Error(unknown);
+        }
+        Info << "Warning: " << unknown.what() << ", and is ignored" << endl;
+        return {};
     }
     if (entry != nullptr)
     {
@@ -222,15 +240,20 @@ Scopes::Meaning Scopes::resolve(std::string_view macro, const FileLocation& wher
                 variable->starts_with('/') ? Tokens{Token::string(*variable)} : lexText(*variable, where)};
 }
 
+bool Scopes::isOneMacro(std::string_view word)
+{
+    const std::string_view macro = word.substr(word.find('$') + 1);
+    return macro.starts_with('{') ? macroLength(macro) == macro.size()
+                                  : macro.find('$') == std::string_view::npos;
+}
+
 Tokens Scopes::expandWord(const std::string& word, const FileLocation& where)
 {
     const bool negated = word.starts_with('-');
     const std::string_view macro = std::string_view(word).substr(negated ? 2 : 1);
-    const bool whole = macro.starts_with('{') ? macroLength(macro) == macro.size()
-                                              : macro.find('$') == std::string_view::npos;
     Meaning meaning =
-        whole ? resolve(macro, where)
-              : Meaning{.tokens = lexText(expandText(word.substr(negated ? 1 : 0), where), where)};
+        isOneMacro(word) ? resolve(macro, where)
+                         : Meaning{.tokens = lexText(expandText(word.substr(negated ? 1 : 0), where), where)};
     Tokens tokens = meaning.entry == nullptr  ? std::move(meaning.tokens)
                     : meaning.entry->isDict() ? entriesAsTokens(meaning.entry->dictionary)
                                               : *meaning.entry->tokens;

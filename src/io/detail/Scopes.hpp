@@ -18,6 +18,12 @@ public:
     void leave() { open_.pop_back(); }
     Dictionary& current() { return *open_.back().dictionary; }
 
+    /// Lets unknown macros in the current dictionary stand for nothing.
+    void tolerateUnknown() { open_.back().tolerant = true; }
+
+    /// True of `$a` and `${a_$b}`, and false of `${a}_b`.
+    static bool isOneMacro(std::string_view word);
+
     /// Looks up `a`, `a/b`, `../a`, `/a/b`, and the dotted `a.b`, `..a`, `:a.b` and `!a/b`.
     const Entry* find(std::string_view name, Match match) const;
 
@@ -51,6 +57,7 @@ private:
     {
         Dictionary* dictionary;
         std::string key;
+        bool tolerant;
     };
 
     const Entry* descend(std::size_t level, std::string_view path, char separator, Match match) const;

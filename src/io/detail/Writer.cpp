@@ -142,8 +142,7 @@ void Writer::tokens(const Tokens& tokens, int depth)
         const bool afterOpening =
             previous == nullptr || previous->is('(') || previous->is('[') || previous->is('{');
         const bool closing = token.is(')') || token.is(']') || token.is('}') || token.is(';');
-        const bool afterCount =
-            previous != nullptr && previous->isInteger() && (token.is('(') || token.is('{'));
+        const bool afterCount = previous != nullptr && previous->isInteger() && token.is('{');
         text_.append(afterOpening || closing || afterCount || token.isDictionary() ? 0 : 1, ' ');
         previous = &token;
         char number[numberRoom];
