@@ -1,5 +1,5 @@
 halocline_add_library(mesh
     SOURCES
-        Geometry.cpp
+        Geometry.cpp GhostedMesh.cpp detail/Coupling.cpp detail/Locality.cpp
         CaseStore.cpp FolderStore.cpp MeshFiles.cpp PatchEntry.cpp
     PUBLIC Halocline::io)

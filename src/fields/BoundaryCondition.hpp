@@ -1,0 +1,141 @@
+#pragma once
+
+#include <core/Registry.hpp>
+#include <fields/Field.hpp>
+
+namespace halocline
+{
+
+/// A face's value as `cmptMultiply(slope, value of its cell) + offset`.
+template<class T>
+struct FaceRule
+{
+    T slope;
+    T offset;
+
+    T at(const T& cellValue) const { return cmptMultiply(slope, cellValue) + offset; }
+};
+
+struct ConditionTraits
+{
+    /// Whether it sets the field's level, on some faces at least.
+    bool fixesValue = false;
+
+    /// Whether the face values follow an assignment to the field. Where they do, the pressure
+    /// equation finds the flux; where they do not, the condition gives it.
+    bool assignable = true;
+
+    /// Whether the outflow may be scaled to balance the inflow, where no pressure is fixed.
+    bool adjustableOutflow = !fixesValue;
+    bool writesValue = true;
+};
+
+/// The condition on one patch of one field. Values, gradients and matrix coefficients all follow from
+/// rule(). A new one has a constructor like Table's, and registers with `Table::add<MyCondition>("name")`.
+template<class T>
+class BoundaryCondition
+{
+public:
+    using Table = Registry<BoundaryCondition, CellField<T>&, const Patch&, const Dictionary&>;
+
+    BoundaryCondition(const BoundaryCondition&) = delete;
+    BoundaryCondition& operator=(const BoundaryCondition&) = delete;
+    virtual ~BoundaryCondition() = default;
+
+    /// Looks at the time and at other fields, once before each solve. It is called on every rank,
+    /// with or without faces, so it may be collective.
+    virtual void update() {}
+
+    /// The rule for face `i` of the patch.
+    virtual FaceRule<T> rule(localIndex i) const = 0;
+
+    /// Sets the face values from the cells'.
+    void evaluate()
+    {
+        for (localIndex i = 0; i < patch_.size; ++i)
+        {
+            values()[i] = rule(i).at(cellValue(i));
+        }
+    }
+
+    const Patch& patch() const { return patch_; }
+    const ConditionTraits& traits() const { return traits_; }
+
+    /// The entry as it was read; it is written back with the present values.
+    const Dictionary& settings() const { return settings_; }
+
+protected:
+    /// The face values are the entry's `value` by now, or else those of the cells.
+    BoundaryCondition(CellField<T>& field, const Patch& patch, Dictionary settings, ConditionTraits traits)
+        : field_(field), patch_(patch), settings_(std::move(settings)), traits_(traits)
+    {
+    }
+
+    const FvMesh& mesh() const { return field_.mesh(); }
+    std::span<T> values() { return field_.on(patch_); }
+    const T& value(localIndex i) const { return field_.on(patch_)[i]; }
+    localIndex cell(localIndex i) const { return mesh().owner()[patch_.start + i]; }
+    const T& cellValue(localIndex i) const { return field_[cell(i)]; }
+    vector normal(localIndex i) const { return mesh().normal(patch_.start + i); }
+    scalar deltaCoeff(localIndex i) const { return mesh().deltaCoeffs()[patch_.start + i]; }
+
+    /// The field that the entry `key` names, or else the one called `key`.
+    template<class FieldType>
+    const FieldType& lookup(const std::string& key) const
+    {
+        return mesh().template lookupField<FieldType>(settings_.getOr(key, key));
+    }
+
+private:
+    CellField<T>& field_;
+    const Patch& patch_;
+    Dictionary settings_;
+    ConditionTraits traits_;
+};
+
+/// A base for conditions that set the face values themselves, in update().
+template<class T>
+class FixedCondition : public BoundaryCondition<T>
+{
+public:
+    FaceRule<T> rule(localIndex i) const final { return {zero<T>(), this->value(i)}; }
+
+protected:
+    FixedCondition(CellField<T>& field, const Patch& patch, const Dictionary& settings,
+                   ConditionTraits traits = {.fixesValue = true, .assignable = false})
+        : BoundaryCondition<T>(field, patch, settings, traits)
+    {
+    }
+};
+
+/// A base for conditions that blend a fixed value (fraction 1) with a zero gradient (fraction 0).
+template<class T>
+class MixedCondition : public BoundaryCondition<T>
+{
+public:
+    FaceRule<T> rule(localIndex i) const final
+    {
+        return {filledWith<T>(1 - fraction_[i]), fraction_[i] * reference_[i]};
+    }
+
+protected:
+    MixedCondition(CellField<T>& field, const Patch& patch, const Dictionary& settings, ConditionTraits traits,
+                   Array<T> reference, scalar fraction)
+        : BoundaryCondition<T>(field, patch, settings, traits), reference_(std::move(reference)),
+          fraction_(patch.size, fraction)
+    {
+    }
+
+    Array<T> reference_;
+    Array<scalar> fraction_;
+};
+
+/// Registers `Condition<scalar>` and `Condition<vector>`.
+template<template<class> class Condition>
+bool addCondition(const std::string& name)
+{
+    return BoundaryCondition<scalar>::Table::add<Condition<scalar>>(name) &&
+           BoundaryCondition<vector>::Table::add<Condition<vector>>(name);
+}
+
+} // namespace halocline

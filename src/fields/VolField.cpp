@@ -1,0 +1,127 @@
+#include <fields/VolField.hpp>
+
+#include <fields/detail/FieldFiles.hpp>
+#include <fields/detail/Transforms.hpp>
+
+namespace halocline
+{
+
+template<class T>
+VolField<T>::VolField(const FvMesh& mesh, const std::string& name, const Dimensions& dimensions)
+    : VolField(mesh, mesh.readFieldFile(name), dimensions)
+{
+}
+
+template<class T>
+VolField<T>::VolField(const FvMesh& mesh, const std::string& name)
+    : VolField(mesh, mesh.readFieldFile(name), std::nullopt)
+{
+}
+
+template<class T>
+VolField<T>::VolField(const FvMesh& mesh, const FieldFile& file, std::optional<Dimensions> dimensions)
+    : StoredField<T, Place::cells>(CellField<T>(mesh, file.name),
+                                   dimensions.value_or(file.content.get<Dimensions>("dimensions")))
+{
+    if (file.content.found("referenceLevel"))
+    {
+        throw file.content.error("referenceLevel", "referenceLevel is not supported");
+    }
+    this->readValues(file);
+    for (const Dictionary& entry : detail::patchEntriesOf(file, mesh))
+    {
+        addCondition(entry);
+    }
+}
+
+template<class T>
+VolField<T>::VolField(const std::string& name, const Dimensions& dimensions, CellField<T> initial,
+                      const std::vector<std::string>& types)
+    : StoredField<T, Place::cells>(detail::renamed(std::move(initial), name), dimensions)
+{
+    for (const Patch& patch : this->mesh().patches())
+    {
+        Dictionary entry;
+        entry.set("type", patch.isSymmetry() ? patch.type
+                          : types.empty()    ? std::string("calculated")
+                                             : types.at(conditions_.size()));
+        entry.setField<T>("value", this->on(patch));
+        addCondition(entry);
+    }
+}
+
+template<class T>
+void VolField<T>::addCondition(const Dictionary& entry)
+{
+    using Table = typename BoundaryCondition<T>::Table;
+    const Patch& patch = this->mesh().patches()[conditions_.size()];
+    const std::string type = entry.stream("type").choose("boundary condition", Table::names());
+    BoundaryCondition<T>& condition = *conditions_.emplace_back(Table::create(type, *this, patch, entry));
+
+    // In a case that has not run, the `value` of a gradient condition is only a placeholder.
+    const ConditionTraits& traits = condition.traits();
+    const bool restarted = this->mesh().time().index() > 0;
+    if (!entry.found("value") || !traits.writesValue || !(traits.fixesValue || restarted))
+    {
+        condition.evaluate();
+    }
+}
+
+template<class T>
+VolField<T>& VolField<T>::operator=(CellField<T> values)
+{
+    for (const auto& condition : conditions_)
+    {
+        if (!condition->traits().assignable)
+        {
+            std::ranges::copy(this->on(condition->patch()), values.on(condition->patch()).begin());
+        }
+    }
+    this->swapValues(values);
+    return *this;
+}
+
+template<class T>
+void VolField<T>::updateConditions()
+{
+    if (!std::exchange(conditionsUpdated_, true))
+    {
+        for (const auto& condition : conditions_)
+        {
+            condition->update();
+        }
+    }
+}
+
+template<class T>
+void VolField<T>::correctBoundaryConditions()
+{
+    updateConditions();
+    detail::updateGhostsDuring(*this, [this] { std::ranges::for_each(conditions_, &BoundaryCondition<T>::evaluate); });
+    conditionsUpdated_ = false;
+}
+
+template<class T>
+bool VolField<T>::needsReference() const
+{
+    return std::ranges::none_of(conditions_, [](const auto& condition) { return condition->traits().fixesValue; });
+}
+
+template<class T>
+Dictionary VolField<T>::patchSettings(std::size_t patch) const
+{
+    Dictionary settings = conditions_[patch]->settings();
+    settings.remove("value");
+    return settings;
+}
+
+template<class T>
+bool VolField<T>::writesValueOn(std::size_t patch) const
+{
+    return conditions_[patch]->traits().writesValue;
+}
+
+template class VolField<scalar>;
+template class VolField<vector>;
+
+} // namespace halocline

@@ -1,0 +1,133 @@
+// The conditions that depend on nothing but the field itself and the time.
+
+#include <fields/BoundaryCondition.hpp>
+#include <fields/TimeFunction.hpp>
+#include <fields/detail/Transforms.hpp>
+
+namespace halocline
+{
+namespace
+{
+
+template<class T>
+class FixedValue : public FixedCondition<T>
+{
+public:
+    FixedValue(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : FixedCondition<T>(field, patch, settings)
+    {
+        std::ranges::copy(settings.getField<T>("value", patch.size), this->values().begin());
+    }
+};
+
+template<class T>
+class UniformFixedValue : public FixedCondition<T>
+{
+public:
+    UniformFixedValue(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : FixedCondition<T>(field, patch, settings), function_(settings, "uniformValue")
+    {
+        if (!settings.found("value"))
+        {
+            UniformFixedValue::update();
+        }
+    }
+
+    void update() override { std::ranges::fill(this->values(), function_(this->mesh().time().value())); }
+
+private:
+    TimeFunction<T> function_;
+};
+
+class NoSlip : public FixedCondition<vector>
+{
+public:
+    NoSlip(CellField<vector>& field, const Patch& patch, const Dictionary& settings)
+        : FixedCondition(field, patch, settings, {.fixesValue = true, .assignable = false, .writesValue = false})
+    {
+        std::ranges::fill(values(), vector::Zero());
+    }
+};
+
+/// Holds whatever is assigned to it; an equation cannot be solved with it.
+template<class T>
+class Calculated : public FixedCondition<T>
+{
+public:
+    Calculated(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : FixedCondition<T>(field, patch, settings, {.fixesValue = true})
+    {
+    }
+};
+
+template<class T>
+class ZeroGradient : public BoundaryCondition<T>
+{
+public:
+    ZeroGradient(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : BoundaryCondition<T>(field, patch, settings, {.writesValue = settings.get<std::string>("type") != "zeroGradient"})
+    {
+    }
+
+    FaceRule<T> rule(localIndex /*i*/) const override { return {filledWith<T>(1), zero<T>()}; }
+};
+
+template<class T>
+class FixedGradient : public BoundaryCondition<T>
+{
+public:
+    FixedGradient(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : BoundaryCondition<T>(field, patch, settings, {}), gradient_(settings.getField<T>("gradient", patch.size))
+    {
+    }
+
+    FaceRule<T> rule(localIndex i) const override
+    {
+        return {filledWith<T>(1), gradient_[i] / this->deltaCoeff(i)};
+    }
+
+private:
+    Array<T> gradient_;
+};
+
+template<class T>
+class Mirror : public BoundaryCondition<T>
+{
+public:
+    Mirror(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : BoundaryCondition<T>(field, patch, settings, {.assignable = patch.isSymmetry(), .writesValue = false})
+    {
+        const auto type = settings.get<std::string>("type");
+        if (type != "slip" && type != patch.type)
+        {
+            throw settings.error("type", fmt::format("patch '{}' is {} in the mesh, so it cannot take '{}'; "
+                                                     "'slip' does the same on any patch",
+                                                     patch.name, patch.type, type));
+        }
+    }
+
+    FaceRule<T> rule([[maybe_unused]] localIndex i) const override
+    {
+        if constexpr (std::is_arithmetic_v<T>)
+        {
+            return {1, 0};
+        }
+        else
+        {
+            // The components are solved apart, so what couples them goes into the offset.
+            const vector slope = vector::Ones() - this->normal(i).cwiseAbs();
+            const vector& inside = this->cellValue(i);
+            return {slope, detail::symmetricPart(this->normal(i), inside) - cmptMultiply(slope, inside)};
+        }
+    }
+};
+
+const bool basicConditionsAdded =
+    addCondition<FixedValue>("fixedValue") && addCondition<UniformFixedValue>("uniformFixedValue") &&
+    BoundaryCondition<vector>::Table::add<NoSlip>("noSlip") && addCondition<Calculated>("calculated") &&
+    addCondition<ZeroGradient>("zeroGradient") && addCondition<ZeroGradient>("kqRWallFunction") &&
+    addCondition<FixedGradient>("fixedGradient") && addCondition<Mirror>("slip") &&
+    addCondition<Mirror>("symmetry") && addCondition<Mirror>("symmetryPlane");
+
+} // namespace
+} // namespace halocline

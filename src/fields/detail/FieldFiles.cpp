@@ -1,0 +1,171 @@
+#include <fields/detail/FieldFiles.hpp>
+
+#include <mesh/MeshFiles.hpp>
+
+namespace halocline::detail
+{
+namespace
+{
+
+bool isCoupled(const PolyPatch& patch)
+{
+    return patch.isProcessor() || patch.type == "cyclic";
+}
+
+template<class T, Place Where>
+std::string classNameOf(const Field<T, Where>& /*field*/)
+{
+    const auto place = Where == Place::cells ? FieldClass::Place::cells : FieldClass::Place::faces;
+    return FieldClass{place, itemTypeOf<T>}.name();
+}
+
+template<class T, Place Where>
+void checkClass(const FieldFile& file, const Field<T, Where>& field)
+{
+    if (file.className != classNameOf(field))
+    {
+        throw file.content.error(fmt::format("expected a {} but found a {}", classNameOf(field), file.className));
+    }
+}
+
+/// What a file holds for its faces from `start` on: the flux as it is oriented there, or the far cell's value.
+template<class T, Place Where>
+Array<T> valuesAtFileFaces(const Field<T, Where>& field, label start, label size)
+{
+    const FvMesh& mesh = field.mesh();
+    Array<T> values(size);
+    for (label i = 0; i < size; ++i)
+    {
+        const FileNumbering::Face face = mesh.files().faces[start + i];
+        if constexpr (Where == Place::faces)
+        {
+            values[i] = face.flipped ? -field[face.index] : field[face.index];
+        }
+        else
+        {
+            values[i] = field[face.flipped ? mesh.owner()[face.index] : mesh.neighbour()[face.index]];
+        }
+    }
+    return values;
+}
+
+} // namespace
+
+std::vector<Dictionary> patchEntriesOf(const FieldFile& file, const FvMesh& mesh)
+{
+    const Dictionary& boundaryField = file.content.subDict("boundaryField");
+    std::vector<Dictionary> entries;
+    for (const PolyPatch& patch : mesh.files().patches)
+    {
+        if (patch.isProcessor())
+        {
+            continue;
+        }
+        Dictionary entry = patchEntry(boundaryField, patch);
+        const auto type = entry.get<std::string>("type");
+        if (patch.type != "patch" && patch.type != "wall" && type != patch.type)
+        {
+            throw entry.error("type", fmt::format("patch '{}' is {} in the mesh, so it cannot take '{}'",
+                                                  patch.name, patch.type, type));
+        }
+        if (patch.type != "empty" && !isCoupled(patch))
+        {
+            entries.push_back(std::move(entry));
+        }
+    }
+    return entries;
+}
+
+template<class T>
+void readFromFile(const FieldFile& file, CellField<T>& field)
+{
+    checkClass(file, field);
+    const FvMesh& mesh = field.mesh();
+    const Array<T> cells = file.content.getField<T>("internalField", mesh.nCells());
+    for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
+    {
+        field[mesh.files().cells[cell]] = cells[cell];
+    }
+    extrapolate(field);
+    const std::vector<Dictionary> entries = patchEntriesOf(file, mesh);
+    for (std::size_t index = 0; index < entries.size(); ++index)
+    {
+        if (entries[index].found("value"))
+        {
+            const Patch& patch = mesh.patches()[index];
+            std::ranges::copy(entries[index].getField<T>("value", patch.size), field.on(patch).begin());
+        }
+    }
+}
+
+void readFromFile(const FieldFile& file, FaceField<scalar>& flux)
+{
+    checkClass(file, flux);
+    const FileNumbering& files = flux.mesh().files();
+    const auto place = [&](label fileFace, const Array<scalar>& values)
+    {
+        for (const scalar value : values)
+        {
+            const FileNumbering::Face face = files.faces[fileFace++];
+            flux[face.index] = face.flipped ? -value : value;
+        }
+    };
+    place(0, file.content.getField<scalar>("internalField", files.nInternalFaces));
+    for (const PolyPatch& patch : files.patches)
+    {
+        if (patch.type == "empty" || patch.size == 0)
+        {
+            continue;
+        }
+        const Dictionary entry = patchEntry(file.content.subDict("boundaryField"), patch);
+        const bool closed = patch.type.starts_with("symmetry") && !entry.found("value");
+        place(patch.start, closed ? Array<scalar>(patch.size, 0) : entry.getField<scalar>("value", patch.size));
+    }
+}
+
+template<class T, Place Where>
+FieldFile toFile(const std::string& name, const Field<T, Where>& field, const Dimensions& dimensions,
+                 std::vector<Dictionary> patchEntries)
+{
+    const FileNumbering& files = field.mesh().files();
+    FieldFile file{name, classNameOf(field), Dictionary()};
+    file.content.set("dimensions", dimensions);
+    if constexpr (Where == Place::faces)
+    {
+        file.content.set("oriented", "oriented");
+        file.content.setValues("internalField",
+                               NumberList(itemTypeOf<T>, valuesAtFileFaces(field, 0, files.nInternalFaces)));
+    }
+    else
+    {
+        Array<T> cells(files.cells.size());
+        std::ranges::transform(files.cells, cells.begin(), [&](localIndex cell) { return field[cell]; });
+        file.content.setField<T>("internalField", cells);
+    }
+
+    Dictionary& boundaryField = file.content.editDict("boundaryField");
+    auto given = patchEntries.begin();
+    for (const PolyPatch& patch : files.patches)
+    {
+        if (patch.type != "empty" && !isCoupled(patch))
+        {
+            boundaryField.setDict(patch.name, std::move(*given++));
+            continue;
+        }
+        Dictionary& entry = boundaryField.editDict(patch.name);
+        entry.set("type", patch.type);
+        if (patch.isProcessor() || (isCoupled(patch) && Where == Place::faces))
+        {
+            entry.setField<T>("value", valuesAtFileFaces(field, patch.start, patch.size));
+        }
+    }
+    return file;
+}
+
+template void readFromFile(const FieldFile&, CellField<scalar>&);
+template void readFromFile(const FieldFile&, CellField<vector>&);
+template FieldFile toFile(const std::string&, const CellField<scalar>&, const Dimensions&, std::vector<Dictionary>);
+template FieldFile toFile(const std::string&, const CellField<vector>&, const Dimensions&, std::vector<Dictionary>);
+template FieldFile toFile(const std::string&, const FaceField<scalar>&, const Dimensions&, std::vector<Dictionary>);
+
+} // namespace halocline::detail

@@ -1,0 +1,368 @@
+#include <mesh/GhostedMesh.hpp>
+
+#include <Pstream/Pstream.hpp>
+#include <mesh/detail/Locality.hpp>
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+namespace halocline
+{
+
+class GhostedMesh::Builder
+{
+public:
+    Builder(GhostedMesh& result, const PolyMesh& part, const ProcAddressing& addressing)
+        : mesh_(result), part_(part), addressing_(addressing)
+    {
+    }
+
+    void build()
+    {
+        checkPart();
+        findBounds();
+        const Array<globalLabel> keys = numberCells();
+        numberInternalFaces(keys);
+        numberBoundaryFaces();
+        const Array<vector> faceCentres = measureFaces();
+        measureCells(faceCentres);
+        measureDeltas(faceCentres);
+    }
+
+private:
+    template<class T, class Op>
+    T overRanks(const T& value, Op op) const
+    {
+        return returnReduce(value, op, UPstream::msgType(), mesh_.comm_);
+    }
+
+    void checkPart() const
+    {
+        if (part_.nFaces() >= 1 << 30)
+        {
+            throw Error("a rank may hold 2^30 faces, and this one has {}: use more ranks", part_.nFaces());
+        }
+        const std::vector<std::string> types{"cyclic",          "empty",    "patch",         "processor",
+                                             "processorCyclic", "symmetry", "symmetryPlane", "wall"};
+        for (const PolyPatch& patch : part_.patches)
+        {
+            if (std::ranges::find(types, patch.type) == types.end())
+            {
+                throw Error("constant/polyMesh/boundary: patch '{}': {}", patch.name,
+                            unknownChoice("patch type", patch.type, types));
+            }
+        }
+    }
+
+    void findBounds()
+    {
+        vector lower = vector::Constant(std::numeric_limits<scalar>::max());
+        vector upper = -lower;
+        for (const vector& point : part_.points)
+        {
+            lower = lower.cwiseMin(point);
+            upper = upper.cwiseMax(point);
+        }
+        mesh_.lowerBound_ = overRanks(lower, minOp<vector>());
+        mesh_.upperBound_ = overRanks(upper, maxOp<vector>());
+    }
+
+    /// Returns the locality key of each owned and ghost cell.
+    Array<globalLabel> numberCells()
+    {
+        const auto nCells = mesh_.nCells_ = static_cast<localIndex>(part_.nCells);
+        mesh_.nGlobalCells_ = overRanks(globalLabel{nCells}, sumOp<globalLabel>());
+        Array<globalLabel> globalCells(addressing_.cells.begin(), addressing_.cells.end());
+        const globalLabel nBelow = exscan(globalLabel{nCells}, sumOp<globalLabel>(), UPstream::msgType(), mesh_.comm_);
+        if (globalCells.empty())
+        {
+            globalCells.resize(nCells);
+            std::iota(globalCells.begin(), globalCells.end(), nBelow);
+        }
+        coupling_ = detail::findCoupling(part_, globalCells, mesh_.comm_);
+        mesh_.nGhosts_ = static_cast<localIndex>(coupling_.ghostCells.size());
+        const Array<globalLabel> fileKeys = detail::localityKeys(part_, globalCells, coupling_, mesh_.lowerBound_,
+                                                                 mesh_.upperBound_, mesh_.comm_);
+
+        Array<localIndex> order(nCells);
+        std::iota(order.begin(), order.end(), 0);
+        if (!std::ranges::is_sorted(fileKeys))
+        {
+            std::ranges::stable_sort(order, {}, [&](localIndex cell) { return fileKeys[cell]; });
+        }
+        Array<globalLabel> keys(nCells + mesh_.nGhosts_);
+        mesh_.globalCells_.resize(keys.size());
+        mesh_.files_.cells.resize(nCells);
+        for (localIndex cell = 0; cell < nCells; ++cell)
+        {
+            mesh_.files_.cells[order[cell]] = cell;
+            mesh_.globalCells_[cell] = globalCells[order[cell]];
+            keys[cell] = fileKeys[order[cell]];
+        }
+        std::ranges::copy(coupling_.ghostCells, mesh_.globalCells_.begin() + nCells);
+
+        for (ExchangePlan::Neighbour& neighbour : coupling_.neighbours)
+        {
+            for (localIndex& cell : neighbour.send)
+            {
+                cell = mesh_.files_.cells[cell];
+            }
+        }
+        mesh_.ghostPlan_.emplace(std::move(coupling_.neighbours), mesh_.comm_);
+        mesh_.ghostPlan_->exchange(std::span(keys));
+        return keys;
+    }
+
+    void numberInternalFaces(std::span<const globalLabel> keys)
+    {
+        struct Entry
+        {
+            globalLabel lowKey;
+            globalLabel highKey;
+            label fileFace;
+            localIndex farCell;
+            bool flipped;
+        };
+        const Array<localIndex>& cells = mesh_.files_.cells;
+        Array<Entry> entries;
+        entries.reserve(part_.neighbour.size() + coupling_.faces.size());
+        const auto add = [&](label face, localIndex farCell, bool flipped)
+        {
+            const auto [low, high] = std::minmax(keys[cells[part_.owner[face]]], keys[farCell]);
+            entries.push_back({low, high, face, farCell, flipped});
+        };
+        for (label face = 0; face < part_.nInternalFaces(); ++face)
+        {
+            add(face, cells[part_.neighbour[face]], false);
+        }
+        for (const auto& [face, ghost, flipped] : coupling_.faces)
+        {
+            add(face, ghost, flipped);
+        }
+
+        const auto globalFace = [&](const Entry& entry)
+        { return addressing_.faces.empty() ? entry.fileFace : std::abs(addressing_.faces[entry.fileFace]); };
+        const auto before = [&](const Entry& a, const Entry& b)
+        {
+            if (a.lowKey != b.lowKey)
+            {
+                return a.lowKey < b.lowKey;
+            }
+            return a.highKey != b.highKey ? a.highKey < b.highKey : globalFace(a) < globalFace(b);
+        };
+        // Usually only the coupled faces are out of place.
+        const auto unsorted = std::is_sorted_until(entries.begin(), entries.end(), before);
+        std::sort(unsorted, entries.end(), before);
+        std::inplace_merge(entries.begin(), unsorted, entries.end(), before);
+
+        mesh_.nInternalFaces_ = static_cast<localIndex>(entries.size());
+        mesh_.files_.faces.assign(part_.nFaces(), {-1, false});
+        mesh_.owner_.reserve(part_.nFaces());
+        mesh_.neighbour_.reserve(part_.nFaces());
+        for (const Entry& entry : entries)
+        {
+            addFace(entry.fileFace, entry.farCell, entry.flipped);
+        }
+    }
+
+    void addFace(label fileFace, localIndex farSlot, bool flipped)
+    {
+        const localIndex nearCell = mesh_.files_.cells[part_.owner[fileFace]];
+        mesh_.files_.faces[fileFace] = {mesh_.nFaces(), flipped};
+        mesh_.owner_.push_back(flipped ? farSlot : nearCell);
+        mesh_.neighbour_.push_back(flipped ? nearCell : farSlot);
+    }
+
+    void numberBoundaryFaces()
+    {
+        mesh_.files_.nInternalFaces = part_.nInternalFaces();
+        mesh_.files_.patches = part_.patches;
+        for (const PolyPatch& file : part_.patches)
+        {
+            if (file.isProcessor() || file.type == "cyclic" || file.type == "empty")
+            {
+                continue;
+            }
+            Patch patch{file.name, file.type, mesh_.nFaces(), static_cast<localIndex>(file.size), {}};
+            for (label face = file.start; face < file.start + file.size; ++face)
+            {
+                addFace(face, mesh_.slot(mesh_.nFaces()), false);
+                if (patch.isWall())
+                {
+                    std::vector<vector>& polygon = patch.polygons.emplace_back();
+                    polygon.reserve(part_.faces[face].size());
+                    for (const label point : part_.faces[face])
+                    {
+                        polygon.push_back(part_.points[point]);
+                    }
+                }
+            }
+            mesh_.patches_.push_back(std::move(patch));
+        }
+    }
+
+    /// Returns the face centres. Until the cells are measured, the empty faces follow all others.
+    Array<vector> measureFaces()
+    {
+        Array<vector> centres(part_.nFaces());
+        mesh_.areas_.resize(part_.nFaces());
+        vector emptyArea = vector::Zero();
+        std::vector<label> restored;
+        for (label fileFace = 0; fileFace < part_.nFaces(); ++fileFace)
+        {
+            std::span<const label> points = part_.faces[fileFace];
+            const FileNumbering::Face face = mesh_.files_.faces[fileFace];
+            if (face.flipped)
+            {
+                restored.assign(points.begin(), points.end());
+                std::reverse(restored.begin() + 1, restored.end());
+                points = restored;
+            }
+            const FaceGeometry geometry = faceGeometry(part_.points, points);
+            localIndex index = face.index;
+            if (index < 0)
+            {
+                index = mesh_.nFaces();
+                mesh_.owner_.push_back(mesh_.files_.cells[part_.owner[fileFace]]);
+                emptyArea += geometry.area.cwiseAbs();
+            }
+            centres[index] = geometry.centre;
+            mesh_.areas_[index] = geometry.area;
+        }
+        emptyArea = overRanks(emptyArea, sumOp<vector>());
+        for (int direction = 0; direction < 3; ++direction)
+        {
+            mesh_.solvedDirections_[direction] = emptyArea[direction] <= scalar(1e-6) * emptyArea.norm();
+        }
+        return centres;
+    }
+
+    void measureCells(std::span<const vector> faceCentres)
+    {
+        CellGeometry cells =
+            cellGeometry(mesh_.nCells_, faceCentres, mesh_.areas_, mesh_.owner_, mesh_.neighbour_);
+        mesh_.owner_.resize(mesh_.neighbour_.size());
+        mesh_.areas_.resize(mesh_.neighbour_.size());
+        for (localIndex cell = 0; cell < mesh_.nCells_; ++cell)
+        {
+            if (!(cells.volumes[cell] > 0))
+            {
+                const vector& at = cells.centres[cell];
+                throw Error("cell {} near ({:g} {:g} {:g}) is inverted or flat: its volume is {:g}",
+                            mesh_.globalCells_[cell], at[0], at[1], at[2], cells.volumes[cell]);
+            }
+        }
+        mesh_.volumes_ = std::move(cells.volumes);
+        mesh_.centres_.resize(mesh_.nSlots());
+        std::ranges::copy(cells.centres, mesh_.centres_.begin());
+        std::ranges::copy(faceCentres.subspan(mesh_.nInternalFaces_, mesh_.nFaces() - mesh_.nInternalFaces_),
+                          mesh_.centres_.begin() + mesh_.slot(mesh_.nInternalFaces_));
+        mesh_.ghostPlan_->exchange(std::span(mesh_.centres_));
+        for (const detail::Coupling::Image& image : coupling_.images)
+        {
+            vector beyond = mesh_.centres_[image.ghost] - image.farFaceCentre;
+            if (image.rotation)
+            {
+                beyond = *image.rotation * beyond;
+                mesh_.rotations_.push_back({image.ghost, *image.rotation});
+            }
+            mesh_.centres_[image.ghost] = image.nearFaceCentre + beyond;
+        }
+    }
+
+    void measureDeltas(std::span<const vector> faceCentres)
+    {
+        const localIndex nFaces = mesh_.nFaces();
+        mesh_.areaSizes_.resize(nFaces);
+        mesh_.weights_.resize(nFaces);
+        mesh_.deltaCoeffs_.resize(nFaces);
+        vector2D worstSquared = vector2D::Zero(); // of skewness and of non-orthogonality
+        for (localIndex face = 0; face < nFaces; ++face)
+        {
+            mesh_.areaSizes_[face] = std::max(mesh_.areas_[face].norm(), std::numeric_limits<scalar>::min());
+            const vector normal = mesh_.normal(face);
+            const vector delta = mesh_.delta(face);
+            const scalar along = normal.dot(delta);
+            if (face >= mesh_.nInternalFaces_)
+            {
+                mesh_.weights_[face] = 0;
+                mesh_.deltaCoeffs_[face] = 1 / std::abs(along);
+                continue;
+            }
+            const scalar far = normal.dot(mesh_.centres_[mesh_.neighbour_[face]] - faceCentres[face]);
+            const scalar both = std::abs(far) + std::abs(along - far);
+            mesh_.weights_[face] = both > 0 ? std::abs(far) / both : scalar(0.5);
+            // The floor keeps a face that is nearly parallel to its delta from ruling the matrix.
+            mesh_.deltaCoeffs_[face] = 1 / std::max(along, scalar(0.05) * delta.norm());
+            worstSquared = worstSquared.cwiseMax(vector2D((faceCentres[face] - mesh_.Cf(face)).squaredNorm(),
+                                                          (delta - along * normal).squaredNorm()));
+        }
+
+        worstSquared = overRanks(worstSquared, maxOp<vector2D>());
+        const scalar extent = mesh_.lowerBound_.cwiseAbs().cwiseMax(mesh_.upperBound_.cwiseAbs()).maxCoeff();
+        const scalar rounding = 16 * std::numeric_limits<scalar>::epsilon() * extent;
+        mesh_.orthogonal_ = std::sqrt(worstSquared[1]) <= rounding;
+        if (std::sqrt(worstSquared[0]) > rounding)
+        {
+            Array<vector> skewness(nFaces);
+            for (localIndex face = 0; face < nFaces; ++face)
+            {
+                skewness[face] = faceCentres[face] - mesh_.Cf(face);
+            }
+            mesh_.skewness_ = std::move(skewness);
+        }
+    }
+
+    GhostedMesh& mesh_;
+    const PolyMesh& part_;
+    const ProcAddressing& addressing_;
+    detail::Coupling coupling_;
+};
+
+GhostedMesh::GhostedMesh(const PolyMesh& mesh, const ProcAddressing& addressing, Communicator comm)
+    : comm_(comm)
+{
+    Builder(*this, mesh, addressing).build();
+}
+
+std::optional<localIndex> GhostedMesh::findCell(const vector& point) const
+{
+    const scalar slack = scalar(1e-9) * (upperBound_ - lowerBound_).norm();
+    if ((point - lowerBound_).minCoeff() < -slack || (upperBound_ - point).minCoeff() < -slack)
+    {
+        return std::nullopt;
+    }
+    std::vector<bool> outside(nSlots());
+    for (localIndex face = 0; face < nFaces(); ++face)
+    {
+        const scalar ahead = normal(face).dot(point - Cf(face));
+        if (std::abs(ahead) > slack)
+        {
+            outside[ahead > 0 ? owner_[face] : neighbour_[face]] = true;
+        }
+    }
+
+    // Of the cells that share a face or corner with the point: the nearest, then the lowest.
+    using Claim = std::pair<scalar, globalLabel>;
+    Claim best{std::numeric_limits<scalar>::max(), -1};
+    localIndex bestCell = -1;
+    for (localIndex cell = 0; cell < nCells_; ++cell)
+    {
+        const Claim claim{(centres_[cell] - point).squaredNorm(), globalCells_[cell]};
+        if (!outside[cell] && claim < best)
+        {
+            best = claim;
+            bestCell = cell;
+        }
+    }
+    const Claim winner = returnReduce(
+        best, [](const Claim& a, const Claim& b) { return std::min(a, b); }, UPstream::msgType(), comm_);
+    if (winner.second < 0)
+    {
+        return std::nullopt;
+    }
+    return winner == best ? bestCell : -1;
+}
+
+} // namespace halocline

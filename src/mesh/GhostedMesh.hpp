@@ -1,0 +1,156 @@
+#pragma once
+
+#include <Pstream/ExchangePlan.hpp>
+#include <mesh/PolyMesh.hpp>
+
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace halocline
+{
+
+/// A stretch of the boundary that takes conditions: neither empty, cyclic nor between ranks.
+/// Every rank lists the same patches, also where it has none of their faces.
+struct Patch
+{
+    std::string name;
+    std::string type;
+    localIndex start = 0;
+    localIndex size = 0;
+
+    /// The corners of each face, kept for walls alone.
+    std::vector<std::vector<vector>> polygons;
+
+    localIndex end() const { return start + size; }
+    bool isWall() const { return type == "wall"; }
+    bool isSymmetry() const { return type == "symmetry" || type == "symmetryPlane"; }
+};
+
+/// A ghost across a rotational cyclic, and the rotation that brings its cell's values here.
+struct GhostRotation
+{
+    localIndex ghost;
+    tensor rotation;
+};
+
+/// How the numbering of this rank's files maps to that in memory.
+struct FileNumbering
+{
+    struct Face
+    {
+        /// -1 for a face of an empty patch.
+        localIndex index : 31;
+        bool flipped : 1;
+    };
+
+    Array<localIndex> cells;
+    Array<Face> faces;
+    label nInternalFaces = 0;
+    std::vector<PolyPatch> patches;
+};
+
+/// One rank's cells and faces as the finite-volume loops see them.
+///
+/// Values at cells lie in *slots*: [owned cells | ghost cells | boundary faces]. Faces are
+/// [internal | boundary], and every face joins two slots. Processor and cyclic faces are internal,
+/// with a ghost at one end. A face has the same orientation and geometry on any partition, and the
+/// faces of a cell come in the same order, so a sum over them gives the same bits.
+class GhostedMesh
+{
+public:
+    /// Collective. `addressing` is empty for a whole mesh or one that was made in parallel.
+    GhostedMesh(const PolyMesh& mesh, const ProcAddressing& addressing, Communicator comm);
+
+    Communicator comm() const { return comm_; }
+    localIndex nCells() const { return nCells_; }
+    localIndex nGhosts() const { return nGhosts_; }
+    localIndex nSlots() const { return slot(nFaces()); }
+    localIndex nInternalFaces() const { return nInternalFaces_; }
+    localIndex nFaces() const { return static_cast<localIndex>(owner_.size()); }
+    globalLabel nGlobalCells() const { return nGlobalCells_; }
+
+    /// The slot of a boundary face, which is also its neighbour.
+    localIndex slot(localIndex face) const { return nCells_ + nGhosts_ + face - nInternalFaces_; }
+
+    std::span<const localIndex> owner() const { return owner_; }
+    std::span<const localIndex> neighbour() const { return neighbour_; }
+
+    /// The number in the whole mesh of each owned and ghost cell.
+    std::span<const globalLabel> globalCells() const { return globalCells_; }
+
+    const std::vector<Patch>& patches() const { return patches_; }
+    const FileNumbering& files() const { return files_; }
+    const ExchangePlan& ghostPlan() const { return *ghostPlan_; }
+    std::span<const GhostRotation> rotations() const { return rotations_; }
+
+    /// The centre of each slot.
+    std::span<const vector> C() const { return centres_; }
+
+    /// The volume of each owned cell.
+    std::span<const scalar> V() const { return volumes_; }
+
+    /// Face areas, pointing from owner to neighbour.
+    std::span<const vector> Sf() const { return areas_; }
+    std::span<const scalar> magSf() const { return areaSizes_; }
+    vector normal(localIndex face) const { return areas_[face] / areaSizes_[face]; }
+
+    vector Cf(localIndex face) const
+    {
+        const vector onLine = centres_[neighbour_[face]] - weights_[face] * delta(face);
+        return skewness_.empty() ? onLine : vector(onLine + skewness_[face]);
+    }
+
+    /// From the owner's centre to the neighbour's.
+    vector delta(localIndex face) const { return centres_[neighbour_[face]] - centres_[owner_[face]]; }
+
+    /// The owner's share in linear interpolation; 0 on the boundary.
+    std::span<const scalar> weights() const { return weights_; }
+
+    /// One over the distance between a face's two centres along its normal.
+    std::span<const scalar> deltaCoeffs() const { return deltaCoeffs_; }
+
+    /// Whether every internal face of the whole mesh is normal to its delta, to rounding.
+    bool orthogonal() const { return orthogonal_; }
+
+    /// False along a direction that empty patches face.
+    const std::array<bool, 3>& solvedDirections() const { return solvedDirections_; }
+
+    /// Collective. The cell that holds `point` on the one rank that owns it, and -1 on the others;
+    /// nothing if the point is outside the mesh. The choice does not depend on the partition.
+    std::optional<localIndex> findCell(const vector& point) const;
+
+private:
+    class Builder;
+
+    Communicator comm_;
+    localIndex nCells_ = 0;
+    localIndex nGhosts_ = 0;
+    localIndex nInternalFaces_ = 0;
+    globalLabel nGlobalCells_ = 0;
+    Array<localIndex> owner_;
+    Array<localIndex> neighbour_;
+    Array<globalLabel> globalCells_;
+    std::vector<Patch> patches_;
+    FileNumbering files_;
+    std::optional<ExchangePlan> ghostPlan_;
+    std::vector<GhostRotation> rotations_;
+
+    Array<vector> centres_;
+    Array<scalar> volumes_;
+    Array<vector> areas_;
+    Array<scalar> areaSizes_;
+    Array<scalar> weights_;
+    Array<scalar> deltaCoeffs_;
+
+    /// From where a face's delta crosses it to its centre; empty if that is nowhere beyond rounding.
+    Array<vector> skewness_;
+    vector lowerBound_;
+    vector upperBound_;
+    bool orthogonal_ = true;
+    std::array<bool, 3> solvedDirections_{};
+};
+
+} // namespace halocline
