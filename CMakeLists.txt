@@ -5,6 +5,7 @@ option(HALOCLINE_SINGLE_PRECISION "Make scalar a float" OFF)
 option(HALOCLINE_LABEL64 "Make label 64 bits wide" OFF)
 option(HALOCLINE_PSTREAM_ONLY "Build core, Pstream and embedding alone" OFF)
 option(HALOCLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HALOCLINE_INSTALL "Make install rules and packages" ${PROJECT_IS_TOP_LEVEL})
 option(HALOCLINE_BENCHMARKS "Build the benchmarks, which need Boost.MPI and hypre" OFF)
 option(HALOCLINE_WERROR "Treat compiler warnings as errors" OFF)
 set(HALOCLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
@@ -37,6 +38,10 @@ endforeach()
 
 if(NOT HALOCLINE_PSTREAM_ONLY)
     add_subdirectory(applications)
+endif()
+
+if(HALOCLINE_INSTALL)
+    include(HaloclineInstall)
 endif()
 
 if(HALOCLINE_TESTS)

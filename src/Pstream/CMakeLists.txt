@@ -13,9 +13,10 @@ set(transport
 set(reports
     monitor/deadlocks.cpp monitor/ledger.cpp monitor/notes.cpp monitor/profile.cpp monitor/profileFiles.cpp
     monitor/signatures.cpp monitor/stalls.cpp monitor/tagNames.cpp monitor/warnComm.cpp monitor/wording.cpp)
+set(peers peers/NameServer.cpp peers/Rendezvous.cpp peers/setupPeers.cpp)
 
 halocline_add_library(Pstream
-    SOURCES ${transport} ${reports}
+    SOURCES ${transport} ${reports} ${peers}
     PUBLIC Halocline::core
     PRIVATE MPI::MPI_C Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -23,6 +24,7 @@ halocline_add_library(Pstream
 set_target_properties(halocline_Pstream PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${transport} PROPERTIES UNITY_GROUP transport)
 set_source_files_properties(${reports} PROPERTIES UNITY_GROUP reports)
+set_source_files_properties(${peers} PROPERTIES UNITY_GROUP peers)
 target_compile_options(halocline_Pstream PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
 
 # Leaves out MPI's C++ bindings, here and for users of native.hpp.

@@ -10,7 +10,7 @@ import unittest
 
 from support.foam import BUILD, MPIRUN, Case, CaseTest, execute, needs_openfoam, read_internal
 
-COUNTER = "../tests/bin/counter"
+COUNTER = BUILD / "tests/bin/counter"
 LAYOUTS = (None, 3)
 
 
@@ -65,7 +65,7 @@ class CounterTest(CaseTest):
 
 class Launching(CounterTest):
     def test_help_lists_the_options(self):
-        self.assertRegex(execute([BUILD / "bin" / COUNTER, "-help"]).stdout, r"(?s)-rewrite.*-case DIR.*-parallel")
+        self.assertRegex(execute([COUNTER, "-help"]).stdout, r"(?s)-rewrite.*-case DIR.*-parallel")
 
     def test_a_bad_command_line_is_refused_once(self):
         case = self.counter_case(None)
@@ -160,7 +160,7 @@ class Restarting(CounterTest):
                  'status=$?; cp -r "$1" "$4"; exit $status'
         if execute(["unshare", "-rm", "true"], check=False).returncode != 0:
             self.skipTest("no private mount namespace")
-        result = execute(["unshare", "-rm", "sh", "-c", script, "sh", disk, case.path, BUILD / "bin" / COUNTER,
+        result = execute(["unshare", "-rm", "sh", "-c", script, "sh", disk, case.path, COUNTER,
                           kept.path], check=False)
         if result.returncode == 77:
             self.skipTest("no private tmpfs")
