@@ -1,0 +1,106 @@
+#pragma once
+
+#include <Pstream/Pstream.hpp>
+#include <core/Tensor.hpp>
+
+#include <array>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace halocline
+{
+
+class Dictionary;
+
+/// Which rows of a distributed matrix are coupled. Vectors are [owned | ghosts].
+/// The members are views, and what they refer to must outlive the solvers.
+struct MatrixGraph
+{
+    localIndex nRows = 0;
+    localIndex nGhosts = 0;
+
+    /// One pair a face. Either end may be a ghost, never both; a ghost's row is ignored.
+    /// A pair of rows may share several faces.
+    std::span<const localIndex> owner{};
+    std::span<const localIndex> neighbour{};
+
+    /// For rows and ghosts: numbers that do not depend on the partition.
+    std::span<const globalLabel> globalRows{};
+
+    /// Fills the ghosts, which may be images of this rank's own rows. May be null if no rank has ghosts.
+    const ExchangePlan* plan = nullptr;
+    Communicator comm = UPstream::worldComm;
+
+    /// Makes the bits of a solution independent of the partition and of earlier solves, provided that
+    /// each row's faces come in the same order, and with the same orientation, on any partition.
+    bool reproducible = false;
+
+    /// Each face's geometric Laplacian coefficient, from which a reproducible multigrid coarsens once.
+    /// Without them it coarsens from the matrix in every solve.
+    std::span<const scalar> faceWeights{};
+};
+
+/// The coefficients and right-hand side of A x = b. T is scalar or vector.
+template<class T>
+struct LinearSystem
+{
+    std::span<const scalar> diag{};
+
+    /// A(owner, neighbour) and A(neighbour, owner) for each face; `lower` is empty if A is symmetric.
+    std::span<const scalar> upper{};
+    std::span<const scalar> lower{};
+
+    std::span<const T> source{};
+
+    /// Added to the diagonal by component; rows may repeat.
+    std::span<const localIndex> extraRows{};
+    std::span<const T> extraDiag{};
+
+    /// Empty, or for each ghost the factors by which its components are multiplied.
+    std::span<const T> ghostFactors{};
+
+    /// The components of a vector to solve for; the others are left untouched.
+    std::array<bool, 3> solved{true, true, true};
+};
+
+/// Residuals are sum|b - Ax| / sum(|Ax - Am| + |b - Am|), where m is the mean of the initial x everywhere.
+struct SolverPerformance
+{
+    /// One word that names what ran.
+    std::string method{};
+    scalar initialResidual = 0;
+    scalar finalResidual = 0;
+    int nIterations = 0;
+    bool converged = false;
+};
+
+/// The linear solvers of one mesh. They share a sparsity pattern and work space, and keep a multigrid
+/// hierarchy for each field that needs one. `controls` is the field's entry in fvSolution.
+class LinearSolvers
+{
+public:
+    /// Collective.
+    explicit LinearSolvers(const MatrixGraph& graph);
+    LinearSolvers(LinearSolvers&& other) noexcept;
+    LinearSolvers& operator=(LinearSolvers&& other) noexcept;
+    ~LinearSolvers();
+
+    /// Improves x, whose ghosts are neither read nor written. A residual that is not finite ends the
+    /// solve and is returned. Collective; every rank gets the same result.
+    SolverPerformance solve(const std::string& field, const LinearSystem<scalar>& system, std::span<scalar> x,
+                            const Dictionary& controls);
+
+    /// Solves the components together. Collective.
+    std::array<SolverPerformance, 3> solve(const std::string& field, const LinearSystem<vector>& system,
+                                           std::span<vector> x, const Dictionary& controls);
+
+    /// Throws for an unknown solver, preconditioner or smoother, or a value out of range. Not collective.
+    static void validate(const Dictionary& controls);
+
+private:
+    class Implementation;
+    std::unique_ptr<Implementation> implementation_;
+};
+
+} // namespace halocline

@@ -1,0 +1,100 @@
+#include <linear/detail/Controls.hpp>
+
+#include <io/Dictionary.hpp>
+
+#include <algorithm>
+
+namespace halocline::linear
+{
+namespace
+{
+
+const std::vector<std::string> solverNames{"GAMG", "PBiCG", "PBiCGStab", "PCG",         "FPCG",
+                                           "PPCG", "PPCR",  "diagonal",  "smoothSolver"};
+
+const std::vector<std::string> preconditionerNames{
+    "DIC", "DILU", "FDIC", "GAMG", "diagonal", "distributedDIC", "distributedDILU", "none"};
+
+const std::vector<std::string> smootherNames{
+    "DIC",         "DICGaussSeidel",         "DILU",          "DILUGaussSeidel", "FDIC",
+    "GaussSeidel", "nonBlockingGaussSeidel", "symGaussSeidel"};
+
+/// Those after maxIter steer the inner workings of methods that ours stand in for.
+const std::vector<std::string> controlKeys{"solver",
+                                           "preconditioner",
+                                           "smoother",
+                                           "tolerance",
+                                           "relTol",
+                                           "minIter",
+                                           "maxIter",
+                                           "nSweeps",
+                                           "agglomerator",
+                                           "cacheAgglomeration",
+                                           "coarsestLevelCorr",
+                                           "directSolveCoarsest",
+                                           "interpolateCorrection",
+                                           "log",
+                                           "maxPostSweeps",
+                                           "maxPreSweeps",
+                                           "mergeLevels",
+                                           "nCellsInCoarsestLevel",
+                                           "nFinestSweeps",
+                                           "nPostSweeps",
+                                           "nPreSweeps",
+                                           "nVcycles",
+                                           "postSweepsLevelMultiplier",
+                                           "preSweepsLevelMultiplier",
+                                           "processorAgglomerator",
+                                           "scaleCorrection",
+                                           "updateInterval",
+                                           "norm",
+                                           "type"};
+
+template<class T>
+T notNegative(const Dictionary& dictionary, std::string_view key, T fallback)
+{
+    const T value = dictionary.getOr(key, fallback);
+    if (!(value >= 0))
+    {
+        throw dictionary.error(key, fmt::format("{} must not be negative, but is {}", key, value));
+    }
+    return value;
+}
+
+} // namespace
+
+Controls::Controls(const Dictionary& dictionary)
+    : tolerance(notNegative(dictionary, "tolerance", 1e-6)),
+      relTol(notNegative(dictionary, "relTol", 0.0)),
+      minIter(notNegative(dictionary, "minIter", 0)),
+      maxIter(std::max(minIter, notNegative(dictionary, "maxIter", 1000)))
+{
+    const std::string solver = dictionary.choose("solver", solverNames);
+    const Dictionary* nested = dictionary.findDict("preconditioner");
+    const std::string preconditioner =
+        nested != nullptr ? nested->choose("preconditioner", preconditionerNames)
+                          : dictionary.chooseOr("preconditioner", preconditionerNames, "none");
+    namesMultigrid = solver == "GAMG" || preconditioner == "GAMG";
+    for (const Dictionary* holder : {&dictionary, nested})
+    {
+        if (holder != nullptr && holder->found("smoother"))
+        {
+            const Dictionary* smoother = holder->findDict("smoother");
+            (smoother != nullptr ? smoother : holder)->choose("smoother", smootherNames);
+        }
+    }
+
+    // Any other choice would change what the tolerances mean.
+    dictionary.chooseOr("norm", {"default", "L1_scaled"}, "default");
+    dictionary.chooseOr("type", {"segregated"}, "segregated");
+}
+
+std::vector<std::string> Controls::unknownKeys(const Dictionary& dictionary)
+{
+    std::vector<std::string> keys = dictionary.keys();
+    std::erase_if(keys, [](const std::string& key)
+                  { return std::find(controlKeys.begin(), controlKeys.end(), key) != controlKeys.end(); });
+    return keys;
+}
+
+} // namespace halocline::linear

@@ -1,0 +1,156 @@
+#include <linear/detail/FaceMatrix.hpp>
+
+#include <numeric>
+
+namespace halocline::linear
+{
+namespace
+{
+
+void checkFaces(const MatrixGraph& faces)
+{
+    const localIndex size = faces.nRows + faces.nGhosts;
+    if (faces.owner.size() != faces.neighbour.size() || std::cmp_not_equal(faces.globalRows.size(), size) ||
+        (!faces.faceWeights.empty() && faces.faceWeights.size() != faces.owner.size()))
+    {
+        throw Error(
+            "a matrix graph of {} rows and ghosts has {} ids, {} owners, {} neighbours and {} weights", size,
+            faces.globalRows.size(), faces.owner.size(), faces.neighbour.size(), faces.faceWeights.size());
+    }
+    if (faces.owner.size() > EntryOrigin::maxFaces)
+    {
+        throw Error("a rank has {} faces and the limit is {}; use more ranks", faces.owner.size(),
+                    EntryOrigin::maxFaces);
+    }
+    for (std::size_t face = 0; face < faces.owner.size(); ++face)
+    {
+        const auto [low, high] = std::minmax(faces.owner[face], faces.neighbour[face]);
+        if (low < 0 || low >= faces.nRows || high >= size)
+        {
+            throw Error("face {} joins {} and {} in a matrix graph of {} rows and {} ghosts", face, low, high,
+                        faces.nRows, faces.nGhosts);
+        }
+    }
+}
+
+std::vector<Address> locateGhosts(const MatrixGraph& faces)
+{
+    Array<Address> addresses(faces.nRows + faces.nGhosts, Address{-1, -1});
+    const int me = UPstream::myProcNo(faces.comm);
+    for (localIndex row = 0; row < faces.nRows; ++row)
+    {
+        addresses[row] = {me, row};
+    }
+    if (faces.plan != nullptr)
+    {
+        faces.plan->exchange(std::span(addresses));
+    }
+    std::vector<Address> ghosts(addresses.begin() + faces.nRows, addresses.end());
+    if (std::any_of(ghosts.begin(), ghosts.end(), [](Address ghost) { return ghost.rank < 0; }))
+    {
+        throw Error("the plan of a matrix graph does not fill all of its {} ghosts", faces.nGhosts);
+    }
+    return ghosts;
+}
+
+/// Calls `visit(row, other, origin)` for each off-diagonal entry, in order of faces.
+template<class Visit>
+void forFaceEntries(const MatrixGraph& faces, Visit visit)
+{
+    for (std::size_t face = 0; face < faces.owner.size(); ++face)
+    {
+        const localIndex owner = faces.owner[face];
+        const localIndex neighbour = faces.neighbour[face];
+        if (owner < faces.nRows)
+        {
+            visit(owner, neighbour, EntryOrigin(face, EntryOrigin::upper));
+        }
+        if (neighbour < faces.nRows)
+        {
+            visit(neighbour, owner, EntryOrigin(face, EntryOrigin::lower));
+        }
+    }
+}
+
+} // namespace
+
+FaceMatrix::FaceMatrix(const MatrixGraph& faces) : faces_(faces)
+{
+    checkFaces(faces);
+    ghosts_ = locateGhosts(faces);
+
+    Graph graph;
+    graph.comm = faces.comm;
+    graph.nRows = faces.nRows;
+    graph.ghosts = ghosts_;
+    graph.start.assign(faces.nRows + 2, 0);
+    forFaceEntries(faces, [&](localIndex row, localIndex /*other*/, EntryOrigin /*origin*/)
+                   { ++graph.start[row + 2]; });
+    std::partial_sum(graph.start.begin(), graph.start.end(), graph.start.begin());
+    nEntries_ = graph.start.back();
+    graph.column.resize(nEntries_);
+    Array<EntryOrigin> origins(nEntries_);
+    const localIndex ghostShift = graph.firstGhost() - faces.nRows;
+    forFaceEntries(faces,
+                   [&](localIndex row, localIndex other, EntryOrigin origin)
+                   {
+                       const localIndex entry = graph.start[row + 1]++;
+                       graph.column[entry] = other < faces.nRows ? other : other + ghostShift;
+                       origins[entry] = origin;
+                   });
+    graph.start.pop_back();
+
+    pattern_ = SlicedPattern(graph);
+    origins_.assign(pattern_.nPositions(), EntryOrigin(0, EntryOrigin::padding));
+    for (std::size_t entry = 0; entry < nEntries_; ++entry)
+    {
+        origins_[graph.position[entry]] = origins[entry];
+    }
+
+    // The multigrid appends the entries that it fetches from other ranks.
+    values_.reserve(origins_.size() + 16 * ghosts_.size());
+    values_.resize(origins_.size());
+}
+
+Graph FaceMatrix::weightedGraph(std::span<const scalar> upper, std::span<const scalar> lower,
+                                double scale) const
+{
+    Graph graph;
+    graph.comm = faces_.comm;
+    graph.nRows = faces_.nRows;
+    graph.ghosts = ghosts_;
+    graph.nPositions = pattern_.nPositions();
+    graph.id.assign(graph.nColumns(), -1);
+    std::copy_n(faces_.globalRows.begin(), graph.nRows, graph.id.begin());
+    std::copy_n(faces_.globalRows.begin() + graph.nRows, ghosts_.size(),
+                graph.id.begin() + graph.firstGhost());
+    graph.start.resize(graph.nRows + 1);
+    graph.column.resize(nEntries_);
+    graph.weight.resize(nEntries_);
+    graph.position.resize(nEntries_);
+
+    const double half = std::abs(scale) / 2;
+    const PatternView view = pattern_.view();
+    localIndex entry = 0;
+    for (localIndex row = 0; row < graph.nRows; ++row)
+    {
+        graph.start[row] = entry;
+        view.forRow(row,
+                    [&](localIndex position, localIndex column)
+                    {
+                        const EntryOrigin origin = origins_[position];
+                        if (origin.side() != EntryOrigin::padding)
+                        {
+                            const double sum =
+                                std::abs(upper[origin.face()]) + std::abs(lower[origin.face()]);
+                            graph.column[entry] = column;
+                            graph.weight[entry] = static_cast<float>(half * sum);
+                            graph.position[entry++] = position;
+                        }
+                    });
+    }
+    graph.start[graph.nRows] = entry;
+    return graph;
+}
+
+} // namespace halocline::linear

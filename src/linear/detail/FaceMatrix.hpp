@@ -1,0 +1,64 @@
+#pragma once
+
+#include <linear/LinearSolver.hpp>
+#include <linear/detail/Kernels.hpp>
+
+namespace halocline::linear
+{
+
+/// Says which of the caller's coefficients an entry of the sliced matrix is.
+class EntryOrigin
+{
+public:
+    enum Side : std::uint8_t
+    {
+        upper,
+        lower,
+        padding
+    };
+
+    static constexpr std::size_t maxFaces = std::size_t{1} << 29;
+
+    EntryOrigin() = default;
+    EntryOrigin(std::size_t face, Side side) : code_(static_cast<std::uint32_t>(face << 2 | side)) {}
+
+    std::uint32_t face() const { return code_ >> 2; }
+    Side side() const { return static_cast<Side>(code_ & 3); }
+
+private:
+    std::uint32_t code_;
+};
+
+/// The sliced form of a matrix that the caller holds by faces. The values belong to the latest solve.
+class FaceMatrix
+{
+public:
+    /// Collective.
+    explicit FaceMatrix(const MatrixGraph& faces);
+
+    const MatrixGraph& faces() const { return faces_; }
+    const SlicedPattern& pattern() const { return pattern_; }
+    const EntryOrigin* origins() const { return origins_.data(); }
+    Array<float>& values() { return values_; }
+    Matrix matrix() const { return {&pattern_, values_.data()}; }
+
+    /// The id of a row or of a ghost column.
+    globalLabel idOf(localIndex column) const
+    {
+        return faces_
+            .globalRows[column < faces_.nRows ? column : column - pattern_.nPaddedRows() + faces_.nRows];
+    }
+
+    /// The graph whose weights are the mean of |upper| and |lower|, times |scale|.
+    Graph weightedGraph(std::span<const scalar> upper, std::span<const scalar> lower, double scale) const;
+
+private:
+    MatrixGraph faces_;
+    std::vector<Address> ghosts_;
+    SlicedPattern pattern_;
+    Array<EntryOrigin> origins_;
+    Array<float> values_;
+    std::size_t nEntries_ = 0;
+};
+
+} // namespace halocline::linear

@@ -1,0 +1,333 @@
+#include <linear/detail/Multigrid.hpp>
+
+#include <linear/detail/Aggregation.hpp>
+#include <linear/detail/DenseSolver.hpp>
+
+#include <cmath>
+#include <numbers>
+#include <optional>
+
+namespace halocline::linear
+{
+namespace
+{
+
+constexpr globalLabel maxDenseRows = 48;
+
+/// With fewer rows than this on a rank, a sweep takes less time than its messages.
+constexpr globalLabel minRowsPerRank = 1000;
+
+/// How many neighbouring ranks should hand their coarse rows to the first of them.
+int groupSizeFor(globalLabel nRows, int nRanks)
+{
+    if (nRows >= minRowsPerRank * nRanks)
+    {
+        return 1;
+    }
+    const globalLabel nGroups = std::max<globalLabel>(1, nRows / (2 * minRowsPerRank));
+    return static_cast<int>((nRanks + nGroups - 1) / nGroups);
+}
+
+void moveToGroupLeaders(Aggregates& aggregates, const std::vector<localIndex>& counts, int groupSize, int me)
+{
+    std::vector<localIndex> offsets(counts.size(), 0);
+    aggregates.nCoarseRows = 0;
+    for (int rank = 0; rank < static_cast<int>(counts.size()); ++rank)
+    {
+        offsets[rank] = rank % groupSize == 0 ? 0 : offsets[rank - 1] + counts[rank - 1];
+        aggregates.nCoarseRows += rank - rank % groupSize == me ? counts[rank] : 0;
+    }
+    for (Parent& parent : aggregates.parents)
+    {
+        if (parent.exists())
+        {
+            const auto [rank, index] = parent.address;
+            parent.address = {rank - rank % groupSize, offsets[rank] + index};
+        }
+    }
+}
+
+/// The inverse roots of the Chebyshev polynomial that damps the eigenvalues from `lowest` to 2.
+std::vector<float> chebyshevWeights(int degree, double lowest)
+{
+    std::vector<float> weights(degree);
+    for (int k = 0; k < degree; ++k)
+    {
+        const double node = std::cos(std::numbers::pi * (2 * k + 1) / (2 * degree));
+        weights[k] = static_cast<float>(2 / (2 + lowest + (2 - lowest) * node));
+    }
+    return weights;
+}
+
+[[gnu::noinline]] void sumCoarseEntries(const Coarsening& links, const Array<localIndex>& positions,
+                                        const float* fine, float* coarse)
+{
+    const localIndex* start = links.termStart.data();
+    const localIndex* terms = links.terms.data();
+    for (std::size_t entry = 0; entry < positions.size(); ++entry)
+    {
+        // In double, the sums for the two directions of a coupling come out the same.
+        double sum = 0;
+        for (localIndex i = start[entry]; i < start[entry + 1]; ++i)
+        {
+            sum += fine[terms[i]];
+        }
+        coarse[positions[entry]] = static_cast<float>(sum);
+    }
+}
+
+} // namespace
+
+/// A rank that has handed its rows to another keeps one empty level, to receive its parents' values.
+struct Multigrid::Level
+{
+    UPstream::communicator ownComm;
+    Communicator comm;
+    globalLabel nGlobalRows = 0;
+    bool takesPart = true;
+
+    // The finest level refers to the caller's matrix, and the others to these.
+    SlicedPattern ownPattern;
+    Array<localIndex> positions;
+    Array<float> ownValues;
+    Array<float> ownRowSum;
+    Matrix matrix{&ownPattern, nullptr};
+    const float* rowSum = nullptr;
+
+    Array<float> inverseDiag;
+    std::vector<float> weights;
+    std::optional<DenseSolver> dense;
+    Array<float> b;
+    Array<float> x;
+    Array<float> spare;
+
+    // The way to the next level.
+    Coarsening links;
+    Halo childHalo;
+    Halo parentHalo;
+    Halo termHalo;
+    int nVisits = 1;
+
+    /// `values` is x or spare, whose ghosts make room for the children on other ranks.
+    void restrictTo(float* values, float* coarse) const
+    {
+        childHalo.exchange(values);
+        sumChildren(links, values, coarse);
+    }
+};
+
+Multigrid::Multigrid(const SlicedPattern& pattern, Graph graph)
+{
+    Level& finest = *levels_.emplace_back(std::make_unique<Level>());
+    finest.comm = graph.comm;
+    finest.matrix.pattern = &pattern;
+    finest.nGlobalRows =
+        returnReduce<globalLabel>(graph.nRows, sumOp<globalLabel>(), UPstream::msgType(), graph.comm);
+    while (true)
+    {
+        const globalLabel nFineRows = levels_.back()->nGlobalRows;
+        graph = coarsen(graph);
+        Level& level = *levels_.back();
+        if (level.takesPart && level.nGlobalRows <= maxDenseRows)
+        {
+            level.dense.emplace(graph);
+        }
+        // Where pairing makes no headway, the last level is only smoothed.
+        if (!level.takesPart || level.dense || 10 * level.nGlobalRows > 9 * nFineRows)
+        {
+            break;
+        }
+    }
+
+    std::size_t nRemoteParents = 0;
+    for (const auto& level : levels_)
+    {
+        const SlicedPattern& rows = *level->matrix.pattern;
+        const std::size_t size = std::max<std::size_t>(
+            rows.nColumns(),
+            rows.nPaddedRows() + std::max(level->links.remoteChildren.size(), nRemoteParents + 1));
+        level->x.assign(size, 0);
+        level->spare.assign(size, 0);
+        level->inverseDiag.resize(rows.nPaddedRows());
+        nRemoteParents = level->links.remoteParents.size();
+    }
+}
+
+Multigrid::~Multigrid() = default;
+
+Graph Multigrid::coarsen(const Graph& graph)
+{
+    Level& fine = *levels_.back();
+    Level& level = *levels_.emplace_back(std::make_unique<Level>());
+    const int me = UPstream::myProcNo(graph.comm);
+    const int nRanks = UPstream::nProcs(graph.comm);
+
+    Aggregates aggregates = aggregate(graph, fine.matrix.pattern->halo());
+    level.nGlobalRows = returnReduce<globalLabel>(aggregates.nCoarseRows, sumOp<globalLabel>(),
+                                                  UPstream::msgType(), graph.comm);
+    const int groupSize = groupSizeFor(level.nGlobalRows, nRanks);
+    level.comm = graph.comm;
+    if (groupSize > 1)
+    {
+        std::vector<localIndex> counts(nRanks);
+        UPstream::allGather(std::span(&aggregates.nCoarseRows, 1), counts, graph.comm);
+        moveToGroupLeaders(aggregates, counts, groupSize, me);
+        std::vector<int> leaders;
+        for (int rank = 0; rank < nRanks; rank += groupSize)
+        {
+            leaders.push_back(rank);
+        }
+        level.ownComm = UPstream::communicator(graph.comm, leaders);
+        level.comm = level.ownComm;
+        level.takesPart = me % groupSize == 0;
+    }
+
+    Graph coarse = contract(graph, aggregates, Terms::listed, fine.links);
+    fine.childHalo = Halo(graph.comm, fine.links.remoteChildren, graph.firstGhost());
+    fine.parentHalo = Halo(graph.comm, fine.links.remoteParents, coarse.firstGhost());
+    fine.termHalo = Halo(graph.comm, fine.links.remoteTerms, graph.nPositions);
+    const bool affordable = fine.nGlobalRows >= 3 * level.nGlobalRows;
+    fine.nVisits = levels_.size() > 2 && affordable && level.nGlobalRows > maxDenseRows ? 2 : 1;
+    if (level.takesPart)
+    {
+        coarse.comm = level.comm;
+        for (Address& ghost : coarse.ghosts)
+        {
+            ghost.rank /= groupSize;
+        }
+        level.ownPattern = SlicedPattern(coarse);
+        level.positions = coarse.position;
+        level.ownValues.assign(coarse.nPositions, 0);
+        level.ownRowSum.assign(coarse.firstGhost(), 1);
+        level.b.assign(coarse.firstGhost(), 0);
+    }
+    return coarse;
+}
+
+void Multigrid::refresh(Array<float>& values, const float* rowSum, bool symmetric)
+{
+    symmetric_ = symmetric;
+    for (std::size_t depth = 0; depth < levels_.size(); ++depth)
+    {
+        Level& level = *levels_[depth];
+        const SlicedPattern& pattern = *level.matrix.pattern;
+        Array<float>& entries = depth == 0 ? values : level.ownValues;
+        entries.resize(std::max(entries.size(), pattern.nPositions() + level.links.remoteTerms.size()));
+        level.matrix.values = entries.data();
+        level.rowSum = depth == 0 ? rowSum : level.ownRowSum.data();
+        if (level.dense)
+        {
+            level.dense->factorise(level.matrix, level.rowSum);
+            continue;
+        }
+        invertDiagonal(level.matrix, level.rowSum, level.inverseDiag.data());
+
+        // Chebyshev weights need real eigenvalues.
+        const int degree = depth == 0 ? 2 : 3;
+        level.weights =
+            symmetric ? chebyshevWeights(degree, depth == 0 ? 0.4 : 0.25) : std::vector<float>(degree, 0.8F);
+        if (depth + 1 < levels_.size())
+        {
+            Level& coarse = *levels_[depth + 1];
+            level.termHalo.exchange(entries.data());
+            sumCoarseEntries(level.links, coarse.positions, entries.data(), coarse.ownValues.data());
+            std::copy_n(level.rowSum, pattern.nRows(), level.spare.data());
+            level.restrictTo(level.spare.data(), coarse.ownRowSum.data());
+        }
+    }
+}
+
+std::vector<float> Multigrid::leakage()
+{
+    Level& fine = *levels_[0];
+    Level& coarse = *levels_[1];
+    sumCouplings(fine.matrix, fine.spare.data());
+    fine.restrictTo(fine.spare.data(), coarse.b.data());
+    sumCouplings(coarse.matrix, coarse.spare.data());
+    std::vector<float> ratios(coarse.ownPattern.nRows());
+    for (std::size_t row = 0; row < ratios.size(); ++row)
+    {
+        const float outer = coarse.spare[row];
+        ratios[row] = outer / (std::abs(coarse.b[row] - outer) + 1e-3F * outer);
+    }
+    return ratios;
+}
+
+bool Multigrid::isStale()
+{
+    const std::vector<float> ratios = leakage();
+    globalLabel nWorse = 0;
+    for (std::size_t row = 0; row < ratios.size(); ++row)
+    {
+        nWorse += static_cast<int>(ratios[row] > std::max(2 * firstLeakage_[row], 1.0F));
+    }
+    reduce(nWorse, sumOp<globalLabel>(), UPstream::msgType(), levels_[0]->comm);
+    return 100 * nWorse > levels_[1]->nGlobalRows;
+}
+
+float* Multigrid::apply(const float* b)
+{
+    cycle(0, b, true);
+    return levels_[0]->x.data();
+}
+
+void Multigrid::cycle(std::size_t depth, const float* b, bool fromZero)
+{
+    Level& level = *levels_[depth];
+    if (level.dense)
+    {
+        level.dense->solve(b, level.x.data());
+        return;
+    }
+
+    // Sweeps alternate between two vectors. Their number is even, so the last one writes to level.x.
+    const localIndex n = level.matrix.pattern->nPaddedRows();
+    float* x = level.x.data();
+    float* spare = level.spare.data();
+    const auto sweep = [&](float weight)
+    {
+        if (std::exchange(fromZero, false))
+        {
+            firstSmooth(n, level.inverseDiag.data(), weight, b, spare);
+        }
+        else
+        {
+            smooth(level.matrix, level.rowSum, level.inverseDiag.data(), weight, b, x, spare);
+        }
+        std::swap(x, spare);
+    };
+
+    std::for_each(level.weights.begin(), level.weights.end(), sweep);
+    if (depth + 1 < levels_.size())
+    {
+        Level& coarse = *levels_[depth + 1];
+        residual(level.matrix, level.rowSum, b, x, spare);
+        level.restrictTo(spare, coarse.b.data());
+        for (int visit = 0; coarse.takesPart && visit < level.nVisits; ++visit)
+        {
+            cycle(depth + 1, coarse.b.data(), visit == 0);
+        }
+        level.parentHalo.exchange(coarse.x.data());
+        coarse.x[coarse.ownPattern.nPaddedRows() + level.links.remoteParents.size()] = 0;
+
+        // Constants on aggregates overstate the energy of a smooth error about twofold.
+        const float enlargement = symmetric_ ? 1.8F : 1.2F;
+        prolong(n, level.links.parent.data(), coarse.x.data(), enlargement, x);
+    }
+    std::for_each(level.weights.rbegin(), level.weights.rend(), sweep);
+}
+
+std::vector<std::pair<globalLabel, int>> Multigrid::levelSizes() const
+{
+    std::vector<std::pair<globalLabel, int>> sizes;
+    for (const auto& level : levels_)
+    {
+        if (level->takesPart)
+        {
+            sizes.emplace_back(level->nGlobalRows, UPstream::nProcs(level->comm));
+        }
+    }
+    return sizes;
+}
+
+} // namespace halocline::linear

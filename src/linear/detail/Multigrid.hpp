@@ -1,0 +1,51 @@
+#pragma once
+
+#include <linear/detail/Kernels.hpp>
+
+#include <memory>
+
+namespace halocline::linear
+{
+
+/// A preconditioner: aggregation multigrid with Jacobi sweeps under Chebyshev weights (Adams, Brezina, Hu
+/// and Tuminaro 2003), two visits to the lower levels and an enlarged coarse correction (Braess 1995).
+/// It takes no dot products, and no step of it depends on the partition. Everything is collective.
+class Multigrid
+{
+public:
+    /// Chooses the aggregates from the weights of the finest level's graph, which has `pattern`.
+    Multigrid(const SlicedPattern& pattern, Graph graph);
+    Multigrid(const Multigrid&) = delete;
+    Multigrid& operator=(const Multigrid&) = delete;
+    ~Multigrid();
+
+    /// Takes new coefficients, which must stay in place while it is applied. `values` may be lengthened.
+    void refresh(Array<float>& values, const float* rowSum, bool symmetric);
+
+    void rememberCouplings() { firstLeakage_ = leakage(); }
+
+    /// Whether the couplings have shifted so much since they were remembered that new aggregates would pay.
+    bool isStale();
+
+    /// Approximates the solution for b. The result is valid until the next call.
+    float* apply(const float* b);
+
+    /// For each level that this rank takes part in, the number of rows and of ranks.
+    std::vector<std::pair<globalLabel, int>> levelSizes() const;
+
+private:
+    struct Level;
+
+    /// Adds the level below the last, and returns its graph.
+    Graph coarsen(const Graph& graph);
+
+    /// For each aggregate of the finest level, its outer couplings over its inner ones.
+    std::vector<float> leakage();
+    void cycle(std::size_t depth, const float* b, bool fromZero);
+
+    std::vector<std::unique_ptr<Level>> levels_;
+    std::vector<float> firstLeakage_;
+    bool symmetric_ = true;
+};
+
+} // namespace halocline::linear

@@ -1,0 +1,23 @@
+#include <linear/detail/Tally.hpp>
+
+namespace halocline::linear
+{
+
+Tally::Totals Tally::reduce()
+{
+    const int count = std::exchange(used_, 0);
+    Totals totals = std::exchange(sums_, {});
+    if (!exact())
+    {
+        halocline::reduce(std::span(totals.data(), count), sumOp<double>(), UPstream::msgType(), comm_);
+        return totals;
+    }
+    halocline::reduce(std::span(exactSums_.data(), count), sumOp<ExactSum>(), UPstream::msgType(), comm_);
+    for (int i = 0; i < count; ++i)
+    {
+        totals[i] = std::exchange(exactSums_[i], {}).value();
+    }
+    return totals;
+}
+
+} // namespace halocline::linear

@@ -1,0 +1,133 @@
+#include "Fixtures.hpp"
+
+#include <linear/detail/FaceMatrix.hpp>
+#include <linear/detail/Multigrid.hpp>
+
+namespace halocline::model
+{
+
+TEST(Pressure, ReachesTheTightestToleranceOnEveryKindOfMesh)
+{
+    const std::vector<std::pair<std::string, Mesh>> meshes{
+        {"cube", hexahedra({17, 16, 15})},
+        {"graded", hexahedra({12, 40, 10, 1000})},
+        {"plane", hexahedra({90, 50, 1, 10})},
+        {"line", hexahedra({700, 1, 1})},
+        {"periodic", hexahedra({20, 20, 3, 1, true})},
+        {"periodic over two cells", hexahedra({2, 30, 30, 1, true})},
+        {"periodic over one cell", hexahedra({1, 30, 30, 1, true})},
+        {"tetrahedra", tetrahedra(9)},
+        {"polyhedra", polyhedra(15)}};
+    for (const auto& [name, mesh] : meshes)
+    {
+        SCOPED_TRACE(name);
+        const Part part(mesh, Partition::slabs, UPstream::worldComm, name.ends_with("hedra"));
+        const System system(part, pressure);
+        const auto [performance, x] = solveChecked(system, controlsOf("PCG", tight, "preconditioner DIC;"));
+        EXPECT_EQ(performance.method, "multigridCG");
+        EXPECT_TRUE(performance.converged);
+        EXPECT_LE(performance.nIterations, 40);
+        EXPECT_LT(errorOf(system, x), 1e5 * tight);
+    }
+}
+
+TEST(Pressure, NeedsTheSameIterationsAsOneRankAndAsASmallerMesh)
+{
+    const auto iterations = [](int n, Partition partition, Communicator comm)
+    {
+        const Part part(hexahedra({n, n, n}), partition, comm);
+        return solveChecked(System(part, pressure), controlsOf("GAMG", 1e-5)).performance.nIterations;
+    };
+    const int serial = iterations(16, Partition::slabs, UPstream::selfComm);
+    EXPECT_NEAR(iterations(16, Partition::scattered, UPstream::worldComm), serial, 1);
+    EXPECT_LE(iterations(48, Partition::slabs, UPstream::worldComm), serial + 2);
+}
+
+TEST(Pressure, MovesCoarseLevelsOntoFewerRanks)
+{
+    const Part part(hexahedra({32, 32, 40}), Partition::slabs);
+    const linear::FaceMatrix matrix(part.graph());
+    const auto sizes =
+        linear::Multigrid(matrix.pattern(), matrix.weightedGraph(part.weights, part.weights, 1)).levelSizes();
+    const int nRanks = UPstream::nProcs();
+    if (UPstream::master())
+    {
+        ASSERT_GE(sizes.size(), 4);
+        EXPECT_EQ(sizes[1], std::pair(globalLabel{16} * 16 * 20, nRanks == 7 ? 2 : nRanks));
+        EXPECT_EQ(sizes[2], std::pair(globalLabel{8} * 8 * 10, 1));
+    }
+    else
+    {
+        EXPECT_LE(sizes.size(), 2);
+    }
+}
+
+TEST(Pressure, CopesWithFewRowsAndEmptyRanks)
+{
+    for (const int n : {1, 2, 5, 17, 300})
+    {
+        SCOPED_TRACE(n);
+        const Part part(hexahedra({n, 1, 1}), Partition::firstEmpty);
+        const System system(part, {.mass = 0.01});
+        EXPECT_LT(errorOf(system, solveChecked(system, controlsOf("GAMG", tight)).x), 1e3 * tight);
+    }
+}
+
+TEST(Pressure, SolvesASingularSystemThatIsConsistent)
+{
+    const Part part(hexahedra({14, 14, 14}), Partition::slabs);
+    const auto performance = solveChecked(System(part, {}), controlsOf("GAMG", 100 * tight)).performance;
+    EXPECT_TRUE(performance.converged);
+    EXPECT_LE(performance.nIterations, 20);
+}
+
+TEST(Pressure, CopesWithJumpsAndDecoupledRows)
+{
+    const Part part(hexahedra({24, 24, 12}), Partition::slabs);
+    const auto isFixed = [](globalLabel cell) { return cell % 97 == 5; };
+    const auto diffusivity = [&](globalLabel a, globalLabel b)
+    {
+        return isFixed(a) || isFixed(b) ? 0 : a % 24 < 11 && a / 24 % 24 < 13 ? 1e4 : 1;
+    };
+    const System system(part, {.mass = 1e-3, .diffusivity = diffusivity});
+    const auto performance = solveChecked(system, controlsOf("GAMG", tight)).performance;
+    EXPECT_TRUE(performance.converged);
+    EXPECT_LE(performance.nIterations, 35);
+}
+
+TEST(Pressure, IsIndifferentToUnits)
+{
+    if (!inDouble)
+    {
+        GTEST_SKIP() << "these values are beyond a float";
+    }
+    const Part part(hexahedra({12, 12, 12}), Partition::slabs);
+    const int usual = solveChecked(System(part, pressure), controlsOf("GAMG", 1e-9)).performance.nIterations;
+    for (const auto& [matrixScale, sourceScale] : {std::pair(1e60, 1.0), {-1e-50, 1e60}, {1e45, 1e-50}})
+    {
+        System system(part, {.scale = matrixScale, .referenceCell = true});
+        for (scalar& value : system.source)
+        {
+            value *= sourceScale;
+        }
+        EXPECT_NEAR(solveChecked(system, controlsOf("GAMG", 1e-9)).performance.nIterations, usual, 1);
+    }
+}
+
+TEST(Pressure, RebuildsAggregatesThatHaveGoneStale)
+{
+    const Part part(hexahedra({64, 64, 1}), Partition::slabs);
+    const auto along = [&](globalLabel stride)
+    {
+        return System(part, {.diffusivity = [=](globalLabel a, globalLabel b)
+                             { return b - a == stride ? 1000.0 : 1.0; },
+                             .referenceCell = true});
+    };
+    const Dictionary controls = controlsOf("GAMG", 100 * tight);
+    const int fresh = solveChecked(along(64), controls).performance.nIterations;
+    LinearSolvers solvers(part.graph());
+    solveChecked(solvers, along(1), controls);
+    EXPECT_EQ(solveChecked(solvers, along(64), controls).performance.nIterations, fresh);
+}
+
+} // namespace halocline::model
