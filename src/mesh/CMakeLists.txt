@@ -3,3 +3,4 @@ halocline_add_library(mesh
         Geometry.cpp GhostedMesh.cpp detail/Coupling.cpp detail/Locality.cpp
         CaseStore.cpp FolderStore.cpp MeshFiles.cpp PatchEntry.cpp
     PUBLIC Halocline::io)
+add_subdirectory(block)

@@ -181,7 +181,7 @@ private:
         return found == layout_.boundary.end() ? nullptr : &*found;
     }
 
-    PolyPatch& add(const std::string& name, const std::string& type, const Location& location)
+    PolyPatch& add(const std::string& name, const std::string& type, const FileLocation& location)
     {
         if (find(name) != nullptr)
         {
@@ -252,11 +252,16 @@ void addTypeGroup(PolyPatch& patch)
 {
     constexpr std::array grouped{"cyclic",   "cyclicACMI",    "cyclicAMI", "cyclicSlip", "empty",
                                  "symmetry", "symmetryPlane", "wall",      "wedge"};
-    const std::string group = patch.type == "mappedWall" ? "wall" : patch.type;
-    if (std::ranges::count(grouped, group) > 0 && std::ranges::count(patch.groups, group) == 0)
+    const auto addIf = [&](bool belongs, const std::string& group)
     {
-        patch.groups.push_back(group);
-    }
+        if (belongs && std::ranges::count(patch.groups, group) == 0)
+        {
+            patch.groups.push_back(group);
+        }
+    };
+    addIf(std::ranges::count(grouped, patch.type) > 0, patch.type);
+    addIf(patch.type == "mappedWall", "wall");
+    addIf(patch.type == "mappedWall" || patch.type == "mappedPatch", "mappedPatch");
 }
 
 } // namespace

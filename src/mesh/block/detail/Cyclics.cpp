@@ -90,7 +90,8 @@ private:
     std::vector<std::pair<double, label>> sorted_;
 };
 
-void matchHalves(const PolyPatch& first, const PolyPatch& second, const Location& location, PolyMesh& mesh)
+void matchHalves(const PolyPatch& first, const PolyPatch& second, const FileLocation& location,
+                 PolyMesh& mesh)
 {
     const CyclicHalf ours(mesh, first);
     const CyclicHalf theirs(mesh, second);
@@ -136,7 +137,7 @@ void matchCyclics(const Layout& layout, PolyMesh& mesh)
         {
             continue;
         }
-        const Location& location = layout.boundary[patch - mesh.patches.begin()].location;
+        const FileLocation& location = layout.boundary[patch - mesh.patches.begin()].location;
         const auto name = patch->settings.get<std::string>("neighbourPatch");
         const auto partner = std::ranges::find(mesh.patches, name, &PolyPatch::name);
         if (partner == mesh.patches.end() || partner == patch || partner->type != patch->type ||

@@ -67,7 +67,7 @@ std::array<Grading, 12> readGradings(TokenStream& tokens)
 {
     if (tokens.peek().isWord())
     {
-        tokens.choose("grading", {"edgeGrading", "simpleGrading"});
+        tokens.choose("grading", {"edgeGrading", "grading", "simpleGrading"});
     }
     std::vector<Grading> given;
     tokens.readList([&](TokenStream& item) { given.push_back(Grading::read(item)); });
@@ -173,7 +173,7 @@ int Names::read(TokenStream& tokens) const
 Layout readLayout(const Dictionary& description)
 {
     description.refuseMisspelt({"scale", "prescale", "convertToMeters", "vertices", "blocks", "edges",
-                                "boundary", "patches", "defaultPatch", "mergePatchPairs"});
+                                "boundary", "patches", "defaultPatch"});
     refuseUnsupported(description);
 
     Layout layout;

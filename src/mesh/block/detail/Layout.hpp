@@ -45,7 +45,7 @@ struct Block
     Index cells = Index::Ones();
     std::array<Grading, 12> gradings;
     std::string zone;
-    Location location;
+    FileLocation location;
     std::array<std::optional<Joint>, 6> joints;
     label firstCell = 0;
 
@@ -73,7 +73,7 @@ struct BoundaryPatch
 {
     PolyPatch patch;
     std::vector<BlockSide> sides;
-    Location location;
+    FileLocation location;
 };
 
 /// A blockMeshDict, read and checked. Each side of a block has a joint or lies in one patch.

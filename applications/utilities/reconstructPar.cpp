@@ -1,0 +1,43 @@
+#include <Pstream/output.hpp>
+#include <decomposition/detail/transfer.hpp>
+#include <io/Arguments.hpp>
+
+using namespace halocline;
+using namespace halocline::decomposition;
+
+namespace
+{
+
+std::vector<std::string> fieldPatterns(const Arguments& arguments)
+{
+    if (!arguments.found("fields"))
+    {
+        return {};
+    }
+    if (arguments.text("fields").starts_with('('))
+    {
+        return arguments.get<std::vector<std::string>>("fields");
+    }
+    return {arguments.get<std::string>("fields")};
+}
+
+void reconstruct(const Arguments& arguments)
+{
+    ProcessorUpdate::finishInterrupted(arguments.caseFolder());
+    PartsSource source(arguments.caseFolder());
+    writeWhole(source, timesToJoin(arguments, source), fieldPatterns(arguments));
+    Info << "End\n";
+}
+
+} // namespace
+
+int main(int argc, char** argv)
+{
+    return runProgram(argc, argv,
+                      {.name = "reconstructPar",
+                       .summary = "Joins the fields in a case's processor folders into whole-case files.",
+                       .selectsTimes = true,
+                       .options = {{"newTimes", "", "Only the times that the whole case does not have yet"},
+                                   {"fields", "NAMES", "Only these fields, as in 'U' or '(p \"alpha.*\")'"}}},
+                      reconstruct);
+}

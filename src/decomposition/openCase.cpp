@@ -1,0 +1,69 @@
+#include <decomposition/openCase.hpp>
+
+#include <Pstream/UPstream.hpp>
+#include <decomposition/detail/CaseSource.hpp>
+#include <decomposition/detail/MeshSplitter.hpp>
+#include <decomposition/detail/ProcessorUpdate.hpp>
+#include <decomposition/detail/Recipe.hpp>
+
+namespace halocline
+{
+namespace decomposition
+{
+namespace
+{
+
+/// Splits a whole case as it is read and joins it as it is written, with one part a rank.
+class WholeCaseStore final : public CaseStore
+{
+public:
+    explicit WholeCaseStore(const std::filesystem::path& caseFolder) : CaseStore(caseFolder, true) {}
+
+    MeshPart readMesh() override
+    {
+        const Recipe recipe =
+            Recipe::forParts(UPstream::nProcs(), folder() / "system" / "decomposeParDict", folder());
+        const MeshSlice whole = MeshSlice::read(meshFolder(folder()));
+        MeshPart part = MeshSplitter(whole, partition(whole, recipe), recipe.nParts).part(0);
+        shape_ = whole.shape;
+        part_ = PartMap::of(part, whole);
+        return part;
+    }
+
+    FieldFile readField(const std::string& time, const std::string& name) override
+    {
+        return FieldSlice::read(folder() / time / name, shape_).split(part_, shape_);
+    }
+
+private:
+    void writeFields(const std::filesystem::path& staging, const std::vector<FieldFile>& fields,
+                     const WriteOptions& options) override
+    {
+        for (const FieldFile& field : fields)
+        {
+            FieldSlice::join({&field, 1}, {&part_, 1}, shape_).write(staging, options);
+        }
+    }
+
+    WholeShape shape_;
+    PartMap part_;
+};
+
+} // namespace
+} // namespace decomposition
+
+std::unique_ptr<CaseStore> openCase(const std::filesystem::path& caseFolder)
+{
+    if (!UPstream::parRun())
+    {
+        return openSerialCase(caseFolder);
+    }
+    decomposition::ProcessorUpdate::finishInterrupted(caseFolder);
+    if (isDecomposed(caseFolder))
+    {
+        return openDecomposedCase(caseFolder);
+    }
+    return std::make_unique<decomposition::WholeCaseStore>(caseFolder);
+}
+
+} // namespace halocline

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <mesh/CaseStore.hpp>
+
+namespace halocline
+{
+
+/// The store that suits the run: the whole case in a serial run; in a parallel one the processor folders if
+/// there are any, and otherwise the whole case, which the ranks then partition among themselves. Collective.
+std::unique_ptr<CaseStore> openCase(const std::filesystem::path& caseFolder);
+
+} // namespace halocline

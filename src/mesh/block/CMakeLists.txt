@@ -1,0 +1,8 @@
+target_sources(halocline_mesh PRIVATE
+    blockMesh.cpp
+    detail/Boundary.cpp
+    detail/Curve.cpp
+    detail/Cyclics.cpp
+    detail/Grading.cpp
+    detail/Layout.cpp
+    detail/Points.cpp)

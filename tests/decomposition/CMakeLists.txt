@@ -1,0 +1,5 @@
+halocline_add_test_program(passThroughStore SOURCES passThroughStore.cpp LIBRARIES Halocline::decomposition)
+
+foreach(topic IN ITEMS decompose faults interoperation parallel)
+    halocline_add_python_test(decomposition.${topic} test_${topic}.py)
+endforeach()
