@@ -1,5 +1,8 @@
 # How Halocline's libraries and programs are declared.
 
+# The libraries and programs, without the tests.
+add_custom_target(haloclineProduct)
+
 function(halocline_set_options target)
     set_target_properties(${target} PROPERTIES
         CXX_EXTENSIONS OFF
@@ -33,6 +36,7 @@ function(halocline_add_library name)
     target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
     target_link_libraries(${target} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
     set_property(GLOBAL APPEND PROPERTY haloclineLibraries ${name})
+    add_dependencies(haloclineProduct ${target})
 endfunction()
 
 # halocline_add_program(name SOURCES file... LIBRARIES dependency...)
@@ -42,6 +46,7 @@ function(halocline_add_program name)
     halocline_set_options(${name})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
+    add_dependencies(haloclineProduct ${name})
     if(CMAKE_CURRENT_SOURCE_DIR MATCHES "/applications(/|$)")
         set_property(GLOBAL APPEND PROPERTY haloclinePrograms ${name})
     endif()

@@ -1,0 +1,10 @@
+foreach(solver IN ITEMS icoFoam laplacianFoam potentialFoam scalarTransportFoam simpleFoam)
+    halocline_add_program(${solver} SOURCES ${solver}.cpp LIBRARIES Halocline::monitors Halocline::turbulence)
+endforeach()
+
+add_library(transientFlow OBJECT transientFlow.cpp)
+halocline_set_options(transientFlow)
+target_link_libraries(transientFlow PUBLIC Halocline::monitors Halocline::turbulence)
+foreach(solver IN ITEMS pimpleFoam pisoFoam)
+    halocline_add_program(${solver} SOURCES ${solver}.cpp LIBRARIES transientFlow)
+endforeach()

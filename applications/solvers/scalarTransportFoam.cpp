@@ -1,0 +1,35 @@
+// A passive scalar, carried by a given flow and diffusing.
+
+#include <finiteVolume/incompressible.hpp>
+#include <monitors/monitor.hpp>
+
+using namespace halocline;
+
+static void scalarTransportFoam(Simulation& run)
+{
+    const FvMesh& mesh = run.mesh();
+    const NamedScalar DT = readDiffusivity(mesh, "DT");
+    volScalarField T(mesh, "T");
+    const volVectorField U(mesh, "U", dimVelocity);
+    const surfaceScalarField phi("phi", dimFlux, fvc::flux(U));
+
+    SolutionControl simple(mesh, "SIMPLE");
+    monitor(run);
+    reportCourantNumber(phi);
+
+    while (run.loop())
+    {
+        while (simple.correctNonOrthogonal())
+        {
+            fvScalarMatrix TEqn(fvm::ddt(T) + fvm::div(phi, T) - fvm::laplacian(DT, T));
+            TEqn.relax();
+            TEqn.solve();
+        }
+        simple.endIfConverged(run.time());
+    }
+}
+
+int main(int argc, char** argv)
+{
+    return runSolver(argc, argv, {"scalarTransportFoam", "A passive scalar in a given flow", {"T", "U"}}, scalarTransportFoam);
+}

@@ -1,0 +1,6 @@
+halocline_add_library(turbulence
+    SOURCES
+        TurbulenceModel.cpp wallDistance.cpp detail/WallLaw.cpp detail/WallTree.cpp
+        conditions/dissipationWallFunctions.cpp conditions/nutWallFunctions.cpp conditions/turbulentInlets.cpp
+        models/SpalartAllmaras.cpp models/kEpsilon.cpp models/kOmegaSST.cpp
+    PUBLIC Halocline::finiteVolume)

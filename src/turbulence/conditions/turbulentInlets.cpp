@@ -1,0 +1,82 @@
+#include <fields/VolField.hpp>
+#include <fields/conditions/InletOutlet.hpp>
+
+namespace halocline
+{
+namespace
+{
+
+/// An inletOutlet whose inlet value follows from one positive setting and another field's boundary values.
+class TurbulentInlet : public InletOutletCondition<scalar>
+{
+protected:
+    TurbulentInlet(CellField<scalar>& field, const Patch& patch, const Dictionary& settings, const std::string& key)
+        : InletOutletCondition(field, patch, settings, Array<scalar>(patch.size, 0)), setting_(settings.get<scalar>(key)),
+          Cmu_(settings.getOr<scalar>("Cmu", 0.09))
+    {
+        if (setting_ <= 0)
+        {
+            throw settings.error(key, key + " must be positive");
+        }
+    }
+
+    template<class T, class Formula>
+    void updateFrom(const std::string& field, Formula formula)
+    {
+        std::ranges::transform(lookup<VolField<T>>(field).on(patch()), reference_.begin(), formula);
+        InletOutletCondition::update();
+    }
+
+    scalar setting_;
+    scalar Cmu_;
+};
+
+class IntensityInlet : public TurbulentInlet
+{
+public:
+    IntensityInlet(CellField<scalar>& field, const Patch& patch, const Dictionary& settings)
+        : TurbulentInlet(field, patch, settings, "intensity")
+    {
+    }
+
+    void update() override
+    {
+        updateFrom<vector>("U", [this](const vector& U) { return 3 * setting_ * setting_ * U.squaredNorm() / 2; });
+    }
+};
+
+class DissipationRateInlet : public TurbulentInlet
+{
+public:
+    DissipationRateInlet(CellField<scalar>& field, const Patch& patch, const Dictionary& settings)
+        : TurbulentInlet(field, patch, settings, "mixingLength")
+    {
+    }
+
+    void update() override
+    {
+        updateFrom<scalar>("k", [this](scalar k) { return std::pow(Cmu_, scalar(0.75)) * k * std::sqrt(k) / setting_; });
+    }
+};
+
+class FrequencyInlet : public TurbulentInlet
+{
+public:
+    FrequencyInlet(CellField<scalar>& field, const Patch& patch, const Dictionary& settings)
+        : TurbulentInlet(field, patch, settings, "mixingLength")
+    {
+    }
+
+    void update() override
+    {
+        updateFrom<scalar>("k", [this](scalar k) { return std::sqrt(k / std::sqrt(Cmu_)) / setting_; });
+    }
+};
+
+const bool turbulentInletsAdded =
+    BoundaryCondition<scalar>::Table::add<IntensityInlet>("turbulentIntensityKineticEnergyInlet") &&
+    BoundaryCondition<scalar>::Table::add<DissipationRateInlet>("turbulentMixingLengthDissipationRateInlet") &&
+    BoundaryCondition<scalar>::Table::add<FrequencyInlet>("turbulentMixingLengthFrequencyInlet");
+
+} // namespace
+} // namespace halocline
