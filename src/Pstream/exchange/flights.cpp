@@ -102,8 +102,7 @@ void PlanState::requireOpen(const Call& call) const
 {
     if (comm_->closed) [[unlikely]]
     {
-        refuse(call,
-               session().running ? "the plan's communicator has been freed" : "Pstream has been shut down");
+        refuse(call, "the plan's communicator has been freed, or Pstream has been shut down");
     }
     if (broken_) [[unlikely]]
     {

@@ -2,6 +2,7 @@
 
 #include <Pstream/shared/Host.hpp>
 
+#include <dlfcn.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -118,6 +119,12 @@ void awaitLauncherReading()
     }
     if (mayCallMpi())
     {
+        // Open MPI 4 would add a banner that buries the cause. Its setting for that is read-only
+        // once MPI runs, and set before then it would also hide why MPI fails to start.
+        if (void* quiet = dlsym(RTLD_DEFAULT, "orte_execute_quiet"))
+        {
+            *static_cast<bool*>(quiet) = true;
+        }
         static_cast<void>(tryMpi(MPI_Abort, MPI_COMM_WORLD, code));
     }
     // A launcher also ends the job when a rank exits without finalising.

@@ -93,7 +93,8 @@ void sendBuffered(const Route& route, ByteBuffer message)
 {
     Transfer transfer;
     transfer.owned = std::move(message);
-    startSend(transfer, route, transfer.owned.data(), transfer.owned.size(), Buffer::ours);
+    startSend(transfer, route, transfer.owned.data(), transfer.owned.size(), Buffer::ours,
+              SendMode::buffered);
     reapBufferedSends(route.call);
     if (test(transfer, route.call))
     {

@@ -219,7 +219,7 @@ void deliverByConsensus(const Call& call, Comm& comm, std::span<const Parcel> pa
         else
         {
             startSend(sends.emplace_back(), {call, comm, parcel.rank, tag}, parcel.bytes.data(),
-                      parcel.bytes.size(), Buffer::ours, true);
+                      parcel.bytes.size(), Buffer::ours, SendMode::synchronous);
         }
     }
 

@@ -213,7 +213,7 @@ Route userRoute(const Call& call, int peer, int tag, bool anySourceAllowed)
 }
 
 void startSend(Transfer& transfer, const Route& route, const void* data, std::size_t bytes, Buffer whose,
-               bool synchronous)
+               SendMode mode)
 {
     begin(transfer, route, Role::send, data, bytes, whose);
     if (route.comm.mpi == MPI_COMM_NULL) [[unlikely]]
@@ -223,6 +223,9 @@ void startSend(Transfer& transfer, const Route& route, const void* data, std::si
         return;
     }
     const ByteCount size(route.call, bytes);
+    const bool synchronous =
+        mode == SendMode::synchronous ||
+        (mode == SendMode::standard && session().settings.check && route.tag < reserved(0));
     mpi(route.call, synchronous ? MPI_Issend : MPI_Isend, data, size.count, size.type, route.peer, route.tag,
         route.comm.mpi, &transfer.request);
     transfer.live = true;

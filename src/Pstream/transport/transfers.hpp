@@ -77,8 +77,18 @@ enum class Buffer : std::uint8_t
     ours
 };
 
+enum class SendMode : std::uint8_t
+{
+    /// Might wait for its receive, so the checker makes sure that it does.
+    standard,
+    synchronous,
+
+    /// Nothing waits for it.
+    buffered
+};
+
 void startSend(Transfer& transfer, const Route& route, const void* data, std::size_t bytes, Buffer whose,
-               bool synchronous = false);
+               SendMode mode = SendMode::standard);
 void startReceive(Transfer& transfer, const Route& route, void* data, std::size_t bytes, Buffer whose);
 
 // `call` is the one that waits, which need not be the one that started the transfer.
