@@ -44,9 +44,16 @@ struct Coarsening
     std::vector<Address> remoteTerms;
 };
 
+/// What becomes of a row that finds no partner.
+enum class Leftovers
+{
+    staySingle,
+    joinPairs
+};
+
 /// Pairs rows along strong couplings, also across ranks. `mass` is the sum of the smoother's diagonal
 /// over what each column stands for. The pairs depend on ids and weights alone. Collective.
-Aggregates matchPairs(const Graph& graph, const Halo& halo, const Array<float>& mass, bool last);
+Aggregates matchPairs(const Graph& graph, const Halo& halo, const Array<float>& mass, Leftovers leftovers);
 
 /// Whether Coarsening::terms is wanted, for which the fine graph must have positions.
 enum class Terms
@@ -63,5 +70,11 @@ void sumChildren(const Coarsening& coarsening, const float* fine, float* coarse)
 
 /// Aggregates of about 4 or 8 rows, from repeated pairing (Notay 2010). Collective.
 Aggregates aggregate(const Graph& graph, const Halo& halo);
+
+/// Constants on aggregates overstate the energy of a smooth error: about twofold in a compact aggregate,
+/// which the cycle makes up for. A line of four overstates it fourfold along the line and not at all across.
+/// Returns for each coarse entry the factor that evens this out, and applies it to the weight. Collective.
+Array<float> evenOutCouplings(const Graph& fine, const Coarsening& coarsening, const Halo& childHalo,
+                              Graph& coarse);
 
 } // namespace halocline::linear

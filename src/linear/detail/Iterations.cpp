@@ -128,7 +128,7 @@ Outcome conjugateGradients(const IterationContext& context, Unknown& unknown,
     float* const p = work[0];
     float* const q = work[1];
 
-    Progress progress(context, unknown, 30);
+    Progress progress(context, unknown, 20);
     double pq = 0;
     while (progress.running())
     {

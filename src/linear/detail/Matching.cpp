@@ -236,9 +236,9 @@ private:
 
 } // namespace
 
-Aggregates matchPairs(const Graph& graph, const Halo& halo, const Array<float>& mass, bool /*last*/)
+Aggregates matchPairs(const Graph& graph, const Halo& halo, const Array<float>& mass, Leftovers leftovers)
 {
-    return Matching(graph, halo, mass).aggregates(true);
+    return Matching(graph, halo, mass).aggregates(leftovers == Leftovers::joinPairs);
 }
 
 } // namespace halocline::linear

@@ -60,7 +60,7 @@ std::vector<float> chebyshevWeights(int degree, double lowest)
 }
 
 [[gnu::noinline]] void sumCoarseEntries(const Coarsening& links, const Array<localIndex>& positions,
-                                        const float* fine, float* coarse)
+                                        const float* factors, const float* fine, float* coarse)
 {
     const localIndex* start = links.termStart.data();
     const localIndex* terms = links.terms.data();
@@ -72,7 +72,7 @@ std::vector<float> chebyshevWeights(int degree, double lowest)
         {
             sum += fine[terms[i]];
         }
-        coarse[positions[entry]] = static_cast<float>(sum);
+        coarse[positions[entry]] = static_cast<float>(sum) * (factors == nullptr ? 1 : factors[entry]);
     }
 }
 
@@ -89,6 +89,7 @@ struct Multigrid::Level
     // The finest level refers to the caller's matrix, and the others to these.
     SlicedPattern ownPattern;
     Array<localIndex> positions;
+    Array<float> factors;
     Array<float> ownValues;
     Array<float> ownRowSum;
     Matrix matrix{&ownPattern, nullptr};
@@ -186,7 +187,8 @@ Graph Multigrid::coarsen(const Graph& graph)
     fine.childHalo = Halo(graph.comm, fine.links.remoteChildren, graph.firstGhost());
     fine.parentHalo = Halo(graph.comm, fine.links.remoteParents, coarse.firstGhost());
     fine.termHalo = Halo(graph.comm, fine.links.remoteTerms, graph.nPositions);
-    const bool affordable = fine.nGlobalRows >= 3 * level.nGlobalRows;
+    level.factors = evenOutCouplings(graph, fine.links, fine.childHalo, coarse);
+    const bool affordable = 2 * fine.nGlobalRows >= 5 * level.nGlobalRows;
     fine.nVisits = levels_.size() > 2 && affordable && level.nGlobalRows > maxDenseRows ? 2 : 1;
     if (level.takesPart)
     {
@@ -204,9 +206,9 @@ Graph Multigrid::coarsen(const Graph& graph)
     return coarse;
 }
 
-void Multigrid::refresh(Array<float>& values, const float* rowSum, bool symmetric)
+void Multigrid::refresh(Array<float>& values, const float* rowSum, Cycle kind)
 {
-    symmetric_ = symmetric;
+    symmetric_ = kind != Cycle::asymmetric;
     for (std::size_t depth = 0; depth < levels_.size(); ++depth)
     {
         Level& level = *levels_[depth];
@@ -225,12 +227,14 @@ void Multigrid::refresh(Array<float>& values, const float* rowSum, bool symmetri
         // Chebyshev weights need real eigenvalues.
         const int degree = depth == 0 ? 2 : 3;
         level.weights =
-            symmetric ? chebyshevWeights(degree, depth == 0 ? 0.4 : 0.25) : std::vector<float>(degree, 0.8F);
+            symmetric_ ? chebyshevWeights(degree, depth == 0 ? 0.4 : 0.25) : std::vector<float>(degree, 0.8F);
         if (depth + 1 < levels_.size())
         {
             Level& coarse = *levels_[depth + 1];
             level.termHalo.exchange(entries.data());
-            sumCoarseEntries(level.links, coarse.positions, entries.data(), coarse.ownValues.data());
+            sumCoarseEntries(level.links, coarse.positions,
+                             kind == Cycle::evenedOut ? coarse.factors.data() : nullptr, entries.data(),
+                             coarse.ownValues.data());
             std::copy_n(level.rowSum, pattern.nRows(), level.spare.data());
             level.restrictTo(level.spare.data(), coarse.ownRowSum.data());
         }

@@ -13,6 +13,15 @@ namespace halocline::linear
 class Multigrid
 {
 public:
+    enum class Cycle
+    {
+        /// For a symmetric matrix. It is quicker than `symmetric` on stretched cells, but not proven
+        /// definite.
+        evenedOut,
+        symmetric,
+        asymmetric
+    };
+
     /// Chooses the aggregates from the weights of the finest level's graph, which has `pattern`.
     Multigrid(const SlicedPattern& pattern, Graph graph);
     Multigrid(const Multigrid&) = delete;
@@ -20,7 +29,7 @@ public:
     ~Multigrid();
 
     /// Takes new coefficients, which must stay in place while it is applied. `values` may be lengthened.
-    void refresh(Array<float>& values, const float* rowSum, bool symmetric);
+    void refresh(Array<float>& values, const float* rowSum, Cycle kind);
 
     void rememberCouplings() { firstLeakage_ = leakage(); }
 

@@ -30,8 +30,8 @@ Solver::Solver(const MatrixGraph& graph)
 
 std::string Solver::nameOf(Method method)
 {
-    constexpr std::array names{"multigridCG", "Jacobi", "multigridBiCGStab", "DILUBiCGStab",
-                               "symGaussSeidel"};
+    constexpr std::array names{"multigridCG",       "cautiousMultigridCG", "Jacobi",
+                               "multigridBiCGStab", "DILUBiCGStab",        "symGaussSeidel"};
     return names[static_cast<int>(method)];
 }
 
@@ -39,7 +39,8 @@ std::vector<Solver::Method> Solver::methodsFor(const Controls& controls) const
 {
     if (equation_.symmetric() && equation_.system().stride == 1)
     {
-        return {Method::multigridCG, Method::diluBiCGStab, Method::symGaussSeidel};
+        return {Method::multigridCG, Method::cautiousMultigridCG, Method::diluBiCGStab,
+                Method::symGaussSeidel};
     }
     if (equation_.symmetric() || controls.namesMultigrid)
     {
@@ -141,7 +142,7 @@ void Solver::refine(Method method, const std::string& field, std::vector<Unknown
             // Conjugate gradients lower the error even where the residual rises, and the last method has
             // to show a divergence. Any other step for the worse is taken back.
             const bool trusted = method == Method::symGaussSeidel ||
-                                 (method == Method::multigridCG && outcome == Outcome::finished &&
+                                 (method <= Method::cautiousMultigridCG && outcome == Outcome::finished &&
                                   std::isfinite(unknown->norm));
             if (trusted || atNoise || unknown->norm <= std::max(before[unknown->index], target))
             {
@@ -167,9 +168,13 @@ void Solver::refine(Method method, const std::string& field, std::vector<Unknown
 
 void Solver::prepare(Method method, const std::string& field, Unknowns unknowns)
 {
-    if (method == Method::multigridCG || method == Method::multigridBiCGStab)
+    using enum Multigrid::Cycle;
+    if (method <= Method::cautiousMultigridCG || method == Method::multigridBiCGStab)
     {
-        prepareMultigrid(hierarchies_[field], *unknowns.front());
+        const Multigrid::Cycle kind = method == Method::multigridCG ? evenedOut
+                                      : equation_.symmetric()       ? symmetric
+                                                                    : asymmetric;
+        prepareMultigrid(hierarchies_[field], kind, *unknowns.front());
     }
     else if (method != Method::jacobi)
     {
@@ -182,12 +187,11 @@ void Solver::prepare(Method method, const std::string& field, Unknowns unknowns)
     }
 }
 
-void Solver::prepareMultigrid(Hierarchy& hierarchy, const Unknown& unknown)
+void Solver::prepareMultigrid(Hierarchy& hierarchy, Multigrid::Cycle kind, const Unknown& unknown)
 {
     const MatrixGraph& faces = matrix_.faces();
     const SystemView& system = equation_.system();
-    const auto refresh = [&]
-    { hierarchy.multigrid->refresh(matrix_.values(), unknown.own.rowSum, equation_.symmetric()); };
+    const auto refresh = [&] { hierarchy.multigrid->refresh(matrix_.values(), unknown.own.rowSum, kind); };
 
     // A reproducible run must not depend on earlier solves, which a restart has not seen.
     if (hierarchy.multigrid && (geometric_ || !faces.reproducible))
@@ -226,6 +230,7 @@ Outcome Solver::iterate(Method method, const std::string& field, Unknowns unknow
     switch (method)
     {
     case Method::multigridCG:
+    case Method::cautiousMultigridCG:
         return conjugateGradients(context, *unknowns.front(), cycle);
     case Method::jacobi:
         return jacobi(context, unknowns);

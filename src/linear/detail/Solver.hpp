@@ -28,6 +28,7 @@ private:
     enum class Method
     {
         multigridCG,
+        cautiousMultigridCG,
         jacobi,
         multigridBiCGStab,
         diluBiCGStab,
@@ -48,7 +49,7 @@ private:
                 const std::array<double, 3>& targets, const Controls& controls);
 
     void prepare(Method method, const std::string& field, Unknowns unknowns);
-    void prepareMultigrid(Hierarchy& hierarchy, const Unknown& unknown);
+    void prepareMultigrid(Hierarchy& hierarchy, Multigrid::Cycle kind, const Unknown& unknown);
     Outcome iterate(Method method, const std::string& field, Unknowns unknowns, const Controls& controls);
 
     FaceMatrix matrix_;
