@@ -13,7 +13,7 @@ set(transport
 set(reports
     monitor/deadlocks.cpp monitor/ledger.cpp monitor/notes.cpp monitor/profile.cpp monitor/profileFiles.cpp
     monitor/signatures.cpp monitor/stalls.cpp monitor/tagNames.cpp monitor/warnComm.cpp monitor/wording.cpp)
-set(peers peers/NameServer.cpp peers/Rendezvous.cpp peers/setupPeers.cpp)
+set(peers peers/NameServer.cpp peers/Rendezvous.cpp peers/lifeline.cpp peers/setupPeers.cpp)
 
 halocline_add_library(Pstream
     SOURCES ${transport} ${reports} ${peers}

@@ -2,15 +2,26 @@ find_package(Boost 1.74 REQUIRED COMPONENTS regex)
 find_package(muparser REQUIRED)
 find_package(ZLIB REQUIRED)
 
+set(numbers
+    NumberList.cpp detail/ListReader.cpp detail/RowReader.cpp detail/Scanner.cpp detail/Values.cpp detail/Writer.cpp)
+set(text
+    Dictionary.cpp Dimensions.cpp Token.cpp TokenStream.cpp detail/Arithmetic.cpp detail/Directives.cpp
+    detail/Includes.cpp detail/Lexer.cpp detail/Parser.cpp detail/Pattern.cpp detail/Scopes.cpp)
+set(folders
+    Arguments.cpp FieldFile.cpp FoamFile.cpp StagedDirectory.cpp Time.cpp TimeFolders.cpp detail/InputFile.cpp
+    detail/OutputFile.cpp detail/RunControls.cpp detail/StopSignals.cpp)
+
 halocline_add_library(io
-    SOURCES
-        Dictionary.cpp Dimensions.cpp NumberList.cpp Token.cpp TokenStream.cpp detail/Values.cpp
-        detail/Arithmetic.cpp detail/Directives.cpp detail/Parser.cpp detail/Scopes.cpp
-        FieldFile.cpp FoamFile.cpp detail/InputFile.cpp detail/Lexer.cpp detail/ListReader.cpp
-        detail/OutputFile.cpp detail/Scanner.cpp detail/Writer.cpp StagedDirectory.cpp TimeFolders.cpp
-        Arguments.cpp Time.cpp detail/Pattern.cpp detail/RunControls.cpp detail/StopSignals.cpp
+    SOURCES ${numbers} ${text} ${folders}
     PUBLIC Halocline::Pstream
     PRIVATE Boost::regex muparser::muparser ZLIB::ZLIB ${CMAKE_DL_LIBS})
+
+# The loops over lists are one unit, so that they are inlined from end to end.
+set_target_properties(halocline_io PROPERTIES UNITY_BUILD_MODE GROUP)
+foreach(group IN ITEMS numbers text folders)
+    set_source_files_properties(${${group}} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+target_compile_options(halocline_io PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
 
 # #includeEtc finds etc/ from the library's own place, in the build tree and in an installed one.
 file(RELATIVE_PATH etcFromLib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_PREFIX}/etc)

@@ -147,6 +147,12 @@ class Peers(CaseTest):
             self.assertEqual([process.returncode for process in processes], [0] * 3)
             self.assert_nothing_left()
 
+    def test_a_peer_that_fails_ends_the_others(self):
+        processes = [self.start("server", 1), self.start("client", "no number"), self.start("client", 1)]
+        for process in processes:
+            self.assertNotIn("has sum", process.communicate(timeout=60)[0])
+            self.assertNotEqual(process.returncode, 0)
+
     def test_a_missing_peer_is_an_error_at_the_time_limit(self):
         server, client = self.start("server", 1, limit=2), self.start("client", 1, limit=3)
         self.assertIn("only 1 of 2 clients", server.communicate(timeout=30)[0])

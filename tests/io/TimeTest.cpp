@@ -40,7 +40,8 @@ Words writtenTimes(Time& time, const std::function<void()>& duringStep = [] {})
 
 Words writtenTimes(const std::string& settings)
 {
-    Time time(Controls(settings).path());
+    const Controls controls(settings);
+    Time time(controls.path());
     return writtenTimes(time);
 }
 
@@ -136,7 +137,8 @@ TEST(Time, ASignalWritesTheStepAndEnds)
     {
         const auto former = std::signal(signal, SIG_DFL);
         {
-            Time time(Controls("").path());
+            const Controls controls("");
+            Time time(controls.path());
             EXPECT_EQ(writtenTimes(time, [&] { std::raise(time.index() == 5 ? signal : 0); }),
                       (Words{"0.4", "0.5"}));
             EXPECT_TRUE(time.interrupted());

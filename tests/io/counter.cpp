@@ -27,11 +27,6 @@ void rewrite(const std::filesystem::path& folder, const WriteOptions& options)
 void count(const Arguments& arguments)
 {
     const std::filesystem::path& folder = arguments.caseFolder();
-    if (arguments.found("print"))
-    {
-        Info << Dictionary::read(folder / arguments.text("print")).toString() << endl;
-        return;
-    }
     Time time(folder);
     const auto store = arguments.parallel() ? openDecomposedCase(folder) : openSerialCase(folder);
     const auto cells = static_cast<std::size_t>(store->readMesh().mesh.nCells);
@@ -72,8 +67,7 @@ void count(const Arguments& arguments)
 
 int main(int argc, char** argv)
 {
-    const std::vector<Option> options{{"print", "FILE", "Print this dictionary, expanded"},
-                                      {"rewrite", "", "Write the mesh and the latest fields anew"},
+    const std::vector<Option> options{{"rewrite", "", "Write the mesh and the latest fields anew"},
                                       {"fields", "LIST", "The fields that a whole time must have"}};
     return runProgram(argc, argv, {"counter", "Counts steps.", true, false, options}, count);
 }

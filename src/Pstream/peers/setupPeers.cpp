@@ -3,6 +3,7 @@
 #include <Pstream/native.hpp>
 #include <Pstream/peers/NameServer.hpp>
 #include <Pstream/peers/Rendezvous.hpp>
+#include <Pstream/peers/lifeline.hpp>
 #include <Pstream/transport/Session.hpp>
 
 #include <algorithm>
@@ -165,6 +166,7 @@ void setupPeers(int replicas, std::string_view role, const std::filesystem::path
     const auto joinLimit =
         std::clamp(limit, std::chrono::duration<double>(20), std::chrono::duration<double>(3600));
     role == "server" ? serve(rendezvous, replicas, joinLimit) : join(rendezvous, replicas, joinLimit);
+    detail::watchPeers(path);
 }
 
 } // namespace halocline

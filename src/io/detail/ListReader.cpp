@@ -1,6 +1,7 @@
 #include <io/detail/ListReader.hpp>
 
 #include <io/detail/Values.hpp>
+#include <io/detail/listItems.hpp>
 
 #include <algorithm>
 
@@ -11,21 +12,6 @@ namespace
 
 /// Items between the places that a deferred ASCII list remembers. No shorter list is deferred.
 constexpr globalLabel markSpacing = 4096;
-
-/// Items between two releases of mapped pages.
-constexpr globalLabel releaseSpacing = 16 * markSpacing;
-
-constexpr globalLabel mostItems = std::numeric_limits<label>::max();
-
-/// Met in place of a number.
-struct MacroInList
-{
-};
-
-std::string labelLimit()
-{
-    return fmt::format("the limit of {} for {}-bit labels", mostItems, 8 * sizeof(label));
-}
 
 [[noreturn]] void refuseInList(const Scanner& scanner, std::string_view wanted)
 {
@@ -42,33 +28,6 @@ std::string labelLimit()
     throw scanner.error(fmt::format("expected {} in a list but found '{}'", wanted, rest.substr(0, length)));
 }
 
-void expectInList(Scanner& scanner, char wanted)
-{
-    if (!scanner.accept(wanted))
-    {
-        refuseInList(scanner, fmt::format("'{}'", wanted));
-    }
-}
-
-/// -1 where a list gives no count.
-globalLabel readCount(Scanner& scanner)
-{
-    if (scanner.skipSpace() == '(')
-    {
-        return -1;
-    }
-    globalLabel count = 0;
-    if (!scanner.readNumber(count) || count < 0)
-    {
-        refuseInList(scanner, "a count or '('");
-    }
-    if (count > mostItems)
-    {
-        throw scanner.error(fmt::format("the list announces {} entries, over {}", count, labelLimit()));
-    }
-    return count;
-}
-
 void readComponent(Scanner& scanner, scalar& value)
 {
     scanner.skipSpace();
@@ -76,24 +35,6 @@ void readComponent(Scanner& scanner, scalar& value)
     {
         refuseInList(scanner, "a number");
     }
-}
-
-void readComponent(Scanner& scanner, label& value)
-{
-    scanner.skipSpace();
-    if (scanner.readNumber(value))
-    {
-        return;
-    }
-    const std::string_view word = scanner.rest().substr(0, 8);
-    const std::size_t length = std::min(word.find_first_not_of("aeflnorstuy"), word.size());
-    const auto state = switchValue(Token::word(std::string(word.substr(0, length))));
-    if (!state)
-    {
-        refuseInList(scanner, "an integer within " + labelLimit());
-    }
-    scanner.at += length;
-    value = label{*state};
 }
 
 /// Reads up to `count` items, stopping early at the list's ')'. Returns how many there were.
@@ -131,34 +72,6 @@ bool inNumber(char c)
     return c > '*' && c != ';' && c != '/';
 }
 
-/// As readText, without converting. An item that is `bracketed` ends at its ')'.
-globalLabel skipText(Scanner& scanner, bool bracketed, globalLabel count)
-{
-    globalLabel found = 0;
-    for (; found < count && scanner.skipSpace() != ')'; ++found)
-    {
-        const char* at = scanner.at;
-        while (at != scanner.end && (inNumber(*at) || (bracketed && (*at == '(' || Scanner::isSpace(*at)))))
-        {
-            scanner.line += *at++ == '\n' ? 1 : 0;
-        }
-        const bool moved = std::exchange(scanner.at, at) != at;
-        if (bracketed)
-        {
-            expectInList(scanner, ')');
-        }
-        else if (!moved)
-        {
-            refuseInList(scanner, "a number or ')'");
-        }
-        if ((found + 1) % releaseSpacing == 0)
-        {
-            scanner.releaseBehind();
-        }
-    }
-    return found;
-}
-
 template<class Stored, class T>
 void convertRaw(Scanner& scanner, std::span<T> to)
 {
@@ -194,15 +107,8 @@ void convertRaw(Scanner& scanner, std::span<T> to)
 std::size_t rawItemBytes(const FileLayout& layout, ItemType type)
 {
     return type == ItemType::bools    ? 1
-           : type == ItemType::labels ? layout.labelBytes
+           : type >= ItemType::labels ? layout.labelBytes
                                       : layout.scalarBytes * componentsOf(type);
-}
-
-void readRawLabels(Scanner& scanner, std::size_t width, std::span<label> to)
-{
-    width == 1   ? convertRaw<std::uint8_t>(scanner, to)
-    : width == 4 ? convertRaw<std::int32_t>(scanner, to)
-                 : convertRaw<std::int64_t>(scanner, to);
 }
 
 /// Reads up to `count` items, from text or from raw bytes that checkRaw has vouched for.
@@ -229,26 +135,6 @@ NumberList readItemsHere(Scanner& scanner, ItemType type, globalLabel count, boo
         convertRaw<double>(scanner, std::span(components));
     }
     return {type, std::move(components)};
-}
-
-/// Checks that the raw data of `count` items, and their ')', follow. Returns their length.
-std::size_t checkRaw(const Scanner& scanner, ItemType type, globalLabel count)
-{
-    const std::size_t itemBytes = rawItemBytes(scanner.layout, type);
-    const std::size_t available = scanner.rest().size();
-    if (available == 0 || std::cmp_greater(count, (available - 1) / itemBytes))
-    {
-        throw scanner.error(
-            fmt::format("the list announces {} entries but the file has room for {}: it is cut short", count,
-                        available / itemBytes));
-    }
-    if (scanner.peek(count * itemBytes) != ')')
-    {
-        throw scanner.error(fmt::format("no ')' follows the {} binary entries that the list announces; the "
-                                        "count, or the header's format or arch, is wrong",
-                                        count));
-    }
-    return count * itemBytes;
 }
 
 NumberList readRawList(Scanner& scanner, ItemType type, globalLabel count, Lists lists)
@@ -328,52 +214,114 @@ NumberList readAnyList(Scanner& scanner, ItemType type, Lists lists)
                                               : readTextList(scanner, type, count, lists);
 }
 
-Error macroRefusal(const Scanner& scanner)
+} // namespace
+
+std::string labelLimit()
 {
-    return scanner.error("macros and directives cannot be used in a file that is one list");
+    return fmt::format("the limit of {} for {}-bit labels", mostItems, 8 * sizeof(label));
 }
 
-void appendRow(Scanner& scanner, Array<label>& values)
+void expectInList(Scanner& scanner, char wanted)
 {
-    const globalLabel count = readCount(scanner);
-    expectInList(scanner, '(');
-    const std::size_t start = values.size();
-    if (scanner.layout.binary && count > 0)
+    if (!scanner.accept(wanted))
     {
-        checkRaw(scanner, ItemType::labels, count);
-        values.resize(start + count);
-        readRawLabels(scanner, scanner.layout.labelBytes, std::span(values).subspan(start));
-    }
-    while (!scanner.accept(')'))
-    {
-        readComponent(scanner, values.emplace_back());
-    }
-    if (count >= 0 && std::cmp_not_equal(count, values.size() - start))
-    {
-        throw scanner.error(wrongCount(count, static_cast<globalLabel>(values.size() - start)));
+        refuseInList(scanner, fmt::format("'{}'", wanted));
     }
 }
 
-globalLabel skipRows(Scanner& scanner, globalLabel count)
+globalLabel readCount(Scanner& scanner)
 {
-    if (!scanner.layout.binary)
+    if (scanner.skipSpace() == '(')
     {
-        return skipText(scanner, true, count);
+        return -1;
     }
+    globalLabel count = 0;
+    if (!scanner.readNumber(count) || count < 0)
+    {
+        refuseInList(scanner, "a count or '('");
+    }
+    if (count > mostItems)
+    {
+        throw scanner.error(fmt::format("the list announces {} entries, over {}", count, labelLimit()));
+    }
+    return count;
+}
+
+void readComponent(Scanner& scanner, label& value)
+{
+    scanner.skipSpace();
+    if (scanner.readNumber(value))
+    {
+        return;
+    }
+    const std::string_view word = scanner.rest().substr(0, 8);
+    const std::size_t length = std::min(word.find_first_not_of("aeflnorstuy"), word.size());
+    const auto state = switchValue(Token::word(std::string(word.substr(0, length))));
+    if (!state)
+    {
+        refuseInList(scanner, "an integer within " + labelLimit());
+    }
+    scanner.at += length;
+    value = label{*state};
+}
+
+globalLabel skipText(Scanner& scanner, bool bracketed, globalLabel count)
+{
     globalLabel found = 0;
-    for (Array<label> row; found < count && scanner.skipSpace() != ')'; ++found, row.clear())
+    for (; found < count && scanner.skipSpace() != ')'; ++found)
     {
-        appendRow(scanner, row);
+        const char* at = scanner.at;
+        while (at != scanner.end && (inNumber(*at) || (bracketed && (*at == '(' || Scanner::isSpace(*at)))))
+        {
+            scanner.line += *at++ == '\n' ? 1 : 0;
+        }
+        const bool moved = std::exchange(scanner.at, at) != at;
+        if (bracketed)
+        {
+            expectInList(scanner, ')');
+        }
+        else if (!moved)
+        {
+            refuseInList(scanner, "a number or ')'");
+        }
+        if ((found + 1) % releaseSpacing == 0)
+        {
+            scanner.releaseBehind();
+        }
     }
     return found;
 }
 
-Error rowsMissing(const Scanner& scanner, globalLabel wanted, globalLabel found)
+void readRawLabels(Scanner& scanner, std::size_t width, std::span<label> to)
 {
-    return scanner.error(fmt::format("the list has {} entries but {} are needed", found, wanted));
+    width == 1   ? convertRaw<std::uint8_t>(scanner, to)
+    : width == 4 ? convertRaw<std::int32_t>(scanner, to)
+                 : convertRaw<std::int64_t>(scanner, to);
 }
 
-} // namespace
+std::size_t checkRaw(const Scanner& scanner, ItemType type, globalLabel count)
+{
+    const std::size_t itemBytes = rawItemBytes(scanner.layout, type);
+    const std::size_t available = scanner.rest().size();
+    if (available == 0 || std::cmp_greater(count, (available - 1) / itemBytes))
+    {
+        throw scanner.error(
+            fmt::format("the list announces {} entries but the file has room for {}: it is cut short", count,
+                        available / itemBytes));
+    }
+    if (scanner.peek(count * itemBytes) != ')')
+    {
+        throw scanner.error(fmt::format("no ')' follows the {} binary entries that the list announces; the "
+                                        "count, or the header's format or arch, is wrong",
+                                        count));
+    }
+    return count * itemBytes;
+}
+
+Error macroRefusal(const Scanner& scanner)
+{
+    return scanner.error("macros and directives cannot be used in a file that is one list");
+}
 
 std::optional<NumberList> readPlainList(Scanner& scanner, ItemType type, Lists lists)
 {
@@ -397,91 +345,6 @@ NumberList readList(Scanner& scanner, ItemType type, Lists lists)
         throw macroRefusal(scanner);
     }
     return std::move(*list);
-}
-
-LabelRows readRows(Scanner& scanner, globalLabel begin, globalLabel end)
-try
-{
-    const globalLabel announced = readCount(scanner);
-    const FileLocation start{scanner.file->name(), scanner.line};
-    LabelRows rows{{0}, {}};
-    if (announced == 0)
-    {
-        return rows;
-    }
-    expectInList(scanner, '(');
-    globalLabel found = skipRows(scanner, begin);
-    const auto room = static_cast<globalLabel>(scanner.rest().size() / 8);
-    const globalLabel expected = std::clamp<globalLabel>((end < 0 ? announced : end) - begin, 0, room);
-    rows.offsets.reserve(expected + 1);
-    rows.values.reserve(4 * expected);
-    for (; (end < 0 || found < end) && scanner.skipSpace() != ')'; ++found)
-    {
-        appendRow(scanner, rows.values);
-        if (std::cmp_greater(rows.values.size(), mostItems))
-        {
-            throw scanner.error("the number of labels is over " + labelLimit());
-        }
-        rows.offsets.push_back(static_cast<label>(rows.values.size()));
-        if (found % releaseSpacing == 0)
-        {
-            scanner.releaseBehind();
-        }
-    }
-    const bool atEnd = scanner.accept(')');
-    if (announced >= 0 && (atEnd ? found != announced : found >= announced))
-    {
-        throw start.error(wrongCount(announced, found + (atEnd ? 0 : skipRows(scanner, mostItems))));
-    }
-    if (found < std::max(begin, end))
-    {
-        throw rowsMissing(scanner, std::max(begin, end), found);
-    }
-    return rows;
-}
-catch (const MacroInList&)
-{
-    throw macroRefusal(scanner);
-}
-
-LabelRows readCompactRows(Scanner& scanner, globalLabel begin, globalLabel end)
-{
-    const NumberList offsets = readList(scanner, ItemType::labels, Lists::deferred);
-    const NumberList values = readList(scanner, ItemType::labels, Lists::deferred);
-    const globalLabel count = std::max<globalLabel>(offsets.size() - 1, 0);
-    end = end < 0 ? count : end;
-    if (std::max(begin, end) > count)
-    {
-        throw rowsMissing(scanner, std::max(begin, end), count);
-    }
-    if (std::cmp_greater(std::max(offsets.size(), values.size()), scanner.file->bytes().size()))
-    {
-        throw scanner.error("the lists announce more entries than the file has bytes");
-    }
-    if (begin == end)
-    {
-        return {{0}, {}};
-    }
-    const auto part = [](const NumberList& list, globalLabel from, globalLabel to)
-    {
-        const auto source = [&](globalLabel first, globalLabel last)
-        { return list.slice(from + first, from + last); };
-        return NumberList::deferred(ItemType::labels, to - from, source).toArray<label>();
-    };
-    LabelRows rows{part(offsets, begin, end + 1), {}};
-    const label first = rows.offsets.front();
-    if (first < 0 || rows.offsets.back() > values.size() ||
-        !std::is_sorted(rows.offsets.begin(), rows.offsets.end()))
-    {
-        throw scanner.error(
-            fmt::format("the offsets must rise from 0 to the number of labels, {}", values.size()));
-    }
-    rows.values = part(values, first, rows.offsets.back());
-    for (label& offset : rows.offsets)
-    {
-        offset -= first;
-    }
-    return rows;
 }
 
 } // namespace halocline::detail

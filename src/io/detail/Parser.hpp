@@ -6,7 +6,7 @@
 namespace halocline::detail
 {
 
-/// Builds dictionaries from the tokens of one file. Parser.cpp has the grammar, Directives.cpp the rest.
+/// Builds dictionaries from the tokens of one file. See also Directives.cpp and Includes.cpp.
 class Parser
 {
 public:

@@ -60,8 +60,9 @@ struct Scanner
     /// Whether a number that stops at `stop` is a whole token.
     bool endsNumber(const char* stop) const
     {
-        return stop == end || isSpace(*stop) ||
-               std::string_view(")(;{}[]/\"").find(*stop) != std::string_view::npos;
+        const char c = stop == end ? ' ' : *stop;
+        return isSpace(c) || c == ')' || c == '(' || c == ';' || c == '{' || c == '}' || c == '[' ||
+               c == ']' || c == '/' || c == '"';
     }
 
     /// Reads a number if one comes next.
