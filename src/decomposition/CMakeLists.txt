@@ -19,6 +19,7 @@ halocline_add_library(decomposition
         detail/ProcessorUpdate.cpp
         detail/Recipe.cpp
         detail/Route.cpp
+        detail/addAddressing.cpp
         detail/geometricMethods.cpp
         detail/graphMethods.cpp
         detail/joinField.cpp

@@ -75,7 +75,8 @@ NumberList readListFile(const std::filesystem::path& path, ItemType type, Lists 
 
 LabelRows readRowsFile(const std::filesystem::path& path, globalLabel begin, globalLabel end)
 {
-    detail::Lexer lexer(std::make_shared<detail::InputFile>(path, end < 0 ? Lists::loaded : Lists::deferred));
+    detail::Lexer lexer(
+        std::make_shared<detail::InputFile>(path, begin == 0 && end < 0 ? Lists::loaded : Lists::deferred));
     const auto header = lexer.readHeader();
     const bool compact = header && header->className.find("Compact") != std::string::npos;
     return compact ? detail::readCompactRows(lexer.scanner(), begin, end)

@@ -29,14 +29,15 @@ def fields(folder):
 
 
 class ChannelTest(CaseTest):
-    def channel(self, settings="writeFormat binary;", known_conditions=False):
+    def channel(self, settings="writeFormat binary;", known_conditions=False, fineness=1):
         """Random fields of every kind. Unless `known_conditions`, the floor has one that nobody knows."""
         case = self.tutorial("cavity")
         case.append("system/controlDict", f"writePrecision 17; deltaT 1; endTime 9; {settings}")
-        case.write("system/blockMeshDict", CHANNEL)
+        case.write("system/blockMeshDict", CHANNEL.replace(" 4 3)", f" {4 * fineness} {3 * fineness})"))
         (case / "system/decomposeParDict").unlink()
         case.run("blockMesh")
         mesh = Mesh(case)
+        cells = CELLS * fineness**2
         generator = random.Random(1)
 
         def values(kind, size):
@@ -50,16 +51,16 @@ class ChannelTest(CaseTest):
                        for patch, entry in mesh.patches.items()}
             if not known_conditions and place == "vol":
                 entries["floor"] += f"""type homeMade; note "a; b"; table List<scalar> 18({"1 " * 18}); gain uniform 2.5;
-                    direction {values("vector", 18)}; inner {{ mode constant {values("scalar", 18)}; }}"""
-            case.write(f"0/{name}", f"{head} internalField {values(kind, CELLS if place == 'vol' else len(mesh.neighbour))};\n"
+                    direction {values("vector", size["floor"])}; inner {{ mode constant {values("scalar", size["floor"])}; }}"""
+            case.write(f"0/{name}", f"{head} internalField {values(kind, cells if place == 'vol' else len(mesh.neighbour))};\n"
                        + f"boundaryField {{ {' '.join(f'{patch} {{ {entry} }}' for patch, entry in entries.items())} }}",
                        f"{place}{kind[0].upper()}{kind[1:]}Field")
 
-        for name, kind in zip(("p", "U", "I", "R", "gradU"), WIDTHS):
+        for name, kind in zip(("p", "U", "I", "R", "gradU"), WIDTHS if fineness == 1 else ("scalar", "vector")):
             write(name, "vol", kind, "dimensions [0 0 0 0 0 0 0];")
         write("phi", "surface", "scalar", "dimensions [0 3 -1 0 0 0 0]; oriented oriented;")
         write("Uf", "surface", "vector", "dimensions [0 1 -1 0 0 0 0];")
-        case.write("0/source", f"dimensions [0 0 0 0 0 0 0]; value {values('scalar', CELLS)};", "volScalarField::Internal")
+        case.write("0/source", f"dimensions [0 0 0 0 0 0 0]; value {values('scalar', cells)};", "volScalarField::Internal")
         zone = sorted(generator.sample(range(len(mesh.faces)), 40))
         case.write("constant/polyMesh/faceZones", f"""1(some {{ type faceZone; faceLabels List<label> 40({" ".join(map(str, zone))});
             flipMap List<bool> 40({"0 1 " * 20}); }})""", "regIOobject")

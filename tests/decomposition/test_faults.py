@@ -72,6 +72,8 @@ class Refusals(ChannelTest):
         self.refuse("reconstructPar", [], "processor2/1/U", "processor0/3/R")
         self.assertEqual(case.times(), ["0", "2"])
         self.assert_same(fields(case / "2"), fields(case / "0"))
+        case.run("reconstructPar", "-fields", "p")
+        self.assertEqual(case.field("p", "1"), case.field("p", "0"))
 
     def test_folders_that_do_not_belong_together(self):
         case = self.case
@@ -85,7 +87,8 @@ class Refusals(ChannelTest):
         case.run("blockMesh")
         self.refuse("reconstructPar", ["-withZero"], "is not the mesh")
         self.refuse("decomposePar", ["-fields"], "is not the mesh")
-        (case / "processor1/constant/polyMesh/cellProcAddressing").unlink()
+        for file in case.path.glob("processor*/constant/polyMesh/*Addressing"):
+            file.unlink()
         self.refuse("reconstructPar", ["-withZero"], "made in parallel")
 
     def test_collated_folders(self):

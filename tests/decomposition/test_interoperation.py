@@ -69,6 +69,12 @@ class Interoperation(ChannelTest):
         self.assertIn("Mesh OK", case.run_openfoam("checkMesh").stdout)
         self.assert_same(Mesh(case).topology(), Mesh(serial).topology())
 
+        shutil.rmtree(case / "constant/polyMesh")
+        for file in case.path.glob("processor*/constant/polyMesh/*Addressing"):
+            file.unlink()
+        case.run("reconstructPar", "-withZero")
+        self.assertIn("Mesh OK", case.run_openfoam("checkMesh").stdout)
+
 
 if __name__ == "__main__":
     unittest.main()

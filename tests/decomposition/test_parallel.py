@@ -1,5 +1,6 @@
 """Whole cases read and written in parallel, and redistributePar."""
 import gzip
+import math
 import shutil
 import unittest
 
@@ -14,7 +15,8 @@ class WholeCase(ChannelTest):
         for ranks, method, settings in ((1, None, 0), (2, "random;", 1), (3, None, 2), (4, "hierarchical; n (2 2 1); preservePatches (in);", 0),
                                         (7, "hilbert; processorWeights (1 1 2 2 3 3 4);", 1)):
             with self.subTest(ranks=ranks):
-                case = self.channel(FORMATS[settings])
+                # Only long lists are left in their files until a slice is asked for.
+                case = self.channel(FORMATS[settings], fineness=12 if 1 < ranks < 7 else 1)
                 # A first round trip puts the fields into the format under test.
                 case.decompose(1)
                 case.run("reconstructPar", "-withZero")
@@ -72,6 +74,25 @@ class Redistribution(ChannelTest):
         self.assert_same(fields(case / "1"), fields(self.case / "1"))
         self.assert_same(Mesh(case).topology(), Mesh(self.case).topology())
         self.assert_same(Mesh(case).points, Mesh(self.case).points)
+
+    def test_parts_without_addressing_are_numbered_in_turn(self):
+        whole = Mesh(self.case)
+        for ranks in None, 3:
+            case = self.decomposed(4, "random")
+            pressures = [value for part in range(4) for value in case.field("p", f"processor{part}/1")]
+            for name in "0", "1", "constant/polyMesh":
+                shutil.rmtree(case / name)
+            for file in case.path.glob("processor*/constant/polyMesh/*Addressing"):
+                file.unlink()
+            case.run("redistributePar", "-reconstruct", ranks=ranks)
+            self.assertEqual(case.field("p", "1"), pressures)
+            mesh = Mesh(case)
+            self.assertEqual(sorted(mesh.points), sorted(whole.points))
+            self.assertEqual(*(sorted(sorted(m.points[i] for i in face) for face in m.faces) for m in (mesh, whole)))
+            pairs = list(zip(mesh.owner, mesh.neighbour))
+            self.assertEqual(pairs, sorted((min(pair), max(pair)) for pair in pairs))
+            for a, b in zip(mesh.patch_faces("in"), mesh.patch_faces("out")):
+                self.assertAlmostEqual(math.dist(mesh.centre(a), mesh.centre(b)), 2)
 
     def test_a_whole_case_gets_one_part_a_rank(self):
         expected = tree(self.decomposed(3, "hilbert").path)

@@ -114,20 +114,23 @@ TimeContents CaseSource::contents(const std::string& time) const
     return {uniteNames(std::move(found.fields)), uniteNames(std::move(found.others))};
 }
 
-std::string CaseSource::whyNotWhole(const std::string& time) const
+std::string CaseSource::whyNotWhole(const std::string& time, const Names& only) const
 {
-    const Names fields = contents(time).fields;
+    const Names fields = only.empty() ? contents(time).fields : only;
+    const auto reasonIn = [&](const fs::path& folder) -> std::string
+    {
+        for (const std::string& name : fields)
+        {
+            if (!fileExists(folder / name))
+            {
+                return (folder / name).string() + " is missing";
+            }
+        }
+        return only.empty() || fileExists(folder / replacementMark) ? halocline::whyNotWhole(folder) : "";
+    };
     const std::vector<fs::path> folders = ownFolders();
     Names reasons(folders.size());
-    runEach(static_cast<int>(folders.size()),
-            [&](int i)
-            {
-                const fs::path folder = folders[i] / time;
-                const auto missing = std::ranges::find_if(fields, [&](const std::string& name)
-                                                          { return !fileExists(folder / name); });
-                reasons[i] = missing != fields.end() ? (folder / *missing).string() + " is missing"
-                                                     : halocline::whyNotWhole(folder);
-            });
+    runEach(static_cast<int>(folders.size()), [&](int i) { reasons[i] = reasonIn(folders[i] / time); });
     return firstText(reasons);
 }
 
@@ -194,6 +197,12 @@ PartsSource::PartsSource(const fs::path& caseFolder)
     for (label part = sliceOf(nParts_).begin; part < sliceOf(nParts_).end; ++part)
     {
         folders_.push_back(processorFolder(caseFolder, static_cast<int>(part)));
+    }
+    const auto addressed = [](const fs::path& folder)
+    { return fileExists(meshFolder(folder) / "cellProcAddressing"); };
+    if (!returnReduce(std::ranges::any_of(folders_, addressed), orOp<bool>()))
+    {
+        addAddressing();
     }
     parts_.resize(folders_.size());
     runEach(static_cast<int>(parts_.size()),

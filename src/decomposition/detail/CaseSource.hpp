@@ -36,8 +36,8 @@ public:
     std::vector<Instant> times() const;
     TimeContents contents(const std::string& time) const;
 
-    /// Why a time is not whole, naming a file; empty if it is.
-    std::string whyNotWhole(const std::string& time) const;
+    /// Why a time is not whole, naming a file; empty if it is. With `only`, other fields may be damaged.
+    std::string whyNotWhole(const std::string& time, const std::vector<std::string>& only = {}) const;
 
     /// Copies a time's `uniform` folder, if it has one, into another time folder. Not collective.
     void copyUniform(const std::string& time, const std::filesystem::path& target) const;
@@ -75,7 +75,7 @@ private:
 class PartsSource final : public CaseSource
 {
 public:
-    /// Refuses folders that do not make up one mesh.
+    /// Refuses folders that do not make up one mesh, and adds the addressing files if none has them.
     explicit PartsSource(const std::filesystem::path& caseFolder);
 
     int nParts() const { return nParts_; }
@@ -93,6 +93,9 @@ public:
 private:
     std::vector<std::filesystem::path> ownFolders() const override { return folders_; }
     std::filesystem::path firstFolder() const override;
+
+    /// Writes the addressing files of a mesh that was made in parallel.
+    void addAddressing() const;
 
     int nParts_;
     std::vector<std::filesystem::path> folders_;

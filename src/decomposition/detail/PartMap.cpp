@@ -57,13 +57,6 @@ PartMap PartMap::read(const std::filesystem::path& folder)
 {
     PartMap part;
     part.patches = readPatches(folder);
-    if (!fileExists(folder / "cellProcAddressing"))
-    {
-        throw Error(
-            "{} is missing: a mesh that was made in parallel can be solved on, but its parts cannot be "
-            "joined or split anew",
-            (folder / "cellProcAddressing").string());
-    }
     part.cells = readListFile(folder / "cellProcAddressing", ItemType::labels).toArray<label>();
     part.faces = readListFile(folder / "faceProcAddressing", ItemType::labels).toArray<label>();
     part.nInternalFaces =
@@ -128,6 +121,13 @@ void flipFaces(std::span<const label> addressing, PolyMesh& mesh)
     }
 }
 
+std::vector<PolyPatch> readPhysicalPatches(const std::filesystem::path& folder)
+{
+    std::vector<PolyPatch> patches = readPatches(folder);
+    std::erase_if(patches, [](const PolyPatch& patch) { return patch.isProcessor(); });
+    return patches;
+}
+
 WholeShape shapeOfParts(std::span<const PartMap> parts, const std::filesystem::path& first, int nParts)
 {
     const Error mismatch(
@@ -135,8 +135,7 @@ WholeShape shapeOfParts(std::span<const PartMap> parts, const std::filesystem::p
         "any that is left from another decomposition",
         nParts);
     WholeShape shape;
-    shape.patches = readPatches(first);
-    std::erase_if(shape.patches, [](const PolyPatch& patch) { return patch.isProcessor(); });
+    shape.patches = readPhysicalPatches(first);
     const std::vector<globalLabel> counts = countParts(parts, shape, mismatch);
     shape.nCells = static_cast<label>(counts[0]);
     shape.nFaces = shape.nInternalFaces = static_cast<label>(counts[1] / 2);

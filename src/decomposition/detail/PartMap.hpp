@@ -47,6 +47,9 @@ int sourcePatch(const PolyPatch& patch, const WholeShape& shape);
 /// Reverses a face but keeps its first point, and gives the part's zones the same turn.
 void flipFaces(std::span<const label> addressing, PolyMesh& mesh);
 
+/// A part's patches but for the processor ones. Not collective.
+std::vector<PolyPatch> readPhysicalPatches(const std::filesystem::path& folder);
+
 /// The whole mesh that all ranks' parts make up, without its number of points. Refuses parts that do not
 /// fit together. Collective; `first` is the folder of part 0's mesh.
 WholeShape shapeOfParts(std::span<const PartMap> parts, const std::filesystem::path& first, int nParts);

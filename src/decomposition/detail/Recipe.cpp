@@ -209,27 +209,6 @@ Array<label> keptPairs(const MeshSlice& mesh, const Recipe& recipe)
     return pairs;
 }
 
-/// Moves both cells of each pair to the lower of their parts, until chains of pairs have settled.
-void keepTogether(const MeshSlice& mesh, const Recipe& recipe, Array<label>& parts)
-{
-    const Route route(mesh.shape.nCells, keptPairs(mesh, recipe));
-    for (bool moved = true; moved; reduce(moved, orOp<bool>()))
-    {
-        Array<label> wanted = route.fetch<label>(parts);
-        moved = false;
-        for (std::size_t i = 0; i < wanted.size(); i += 2)
-        {
-            moved = moved || wanted[i] != wanted[i + 1];
-            wanted[i] = wanted[i + 1] = std::min(wanted[i], wanted[i + 1]);
-        }
-        wanted = route.send(std::move(wanted));
-        for (std::size_t i = 0; i < wanted.size(); ++i)
-        {
-            parts[route.places()[i]] = std::min(parts[route.places()[i]], wanted[i]);
-        }
-    }
-}
-
 void reportBalance(const Array<label>& parts, const Recipe& recipe, std::string_view method, label nCells)
 {
     std::vector<globalLabel> sizes(recipe.nParts, 0);
@@ -308,7 +287,7 @@ Array<label> partition(const MeshSlice& mesh, const Recipe& recipe)
         recipe.nParts == 1 ? Array<label>(sliceOf(mesh.shape.nCells).size(), 0) : method->run(mesh, recipe);
     if (!recipe.keptPatches.empty() || !recipe.keptFaceZones.empty())
     {
-        keepTogether(mesh, recipe, parts);
+        lowerPairsToLeast(Route(mesh.shape.nCells, keptPairs(mesh, recipe)), parts);
     }
     reportBalance(parts, recipe, method->name, mesh.shape.nCells);
     return parts;

@@ -1,6 +1,6 @@
 #include <decomposition/detail/Route.hpp>
 
-#include <Pstream/UPstream.hpp>
+#include <Pstream/reduce.hpp>
 
 #include <numeric>
 
@@ -200,6 +200,25 @@ bool Route::coversSlice() const
         named[place] = true;
     }
     return std::ssize(places_) == sliceSize_ && std::find(named.begin(), named.end(), false) == named.end();
+}
+
+void lowerPairsToLeast(const Route& route, Array<label>& slice)
+{
+    for (bool moved = true; moved; reduce(moved, orOp<bool>()))
+    {
+        Array<label> wanted = route.fetch<label>(slice);
+        moved = false;
+        for (std::size_t i = 0; i < wanted.size(); i += 2)
+        {
+            moved = moved || wanted[i] != wanted[i + 1];
+            wanted[i] = wanted[i + 1] = std::min(wanted[i], wanted[i + 1]);
+        }
+        wanted = route.send(std::move(wanted));
+        for (std::size_t i = 0; i < wanted.size(); ++i)
+        {
+            slice[route.places()[i]] = std::min(slice[route.places()[i]], wanted[i]);
+        }
+    }
 }
 
 } // namespace halocline::decomposition

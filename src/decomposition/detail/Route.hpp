@@ -152,4 +152,8 @@ private:
     Array<label> places_;
 };
 
+/// The route's items are pairs, one after the other. Gives both items of each the lower of their values,
+/// until chains of pairs have settled. Collective.
+void lowerPairsToLeast(const Route& route, Array<label>& slice);
+
 } // namespace halocline::decomposition

@@ -242,13 +242,19 @@ void writeWhole(PartsSource& source, const std::vector<Instant>& times,
                                                           { return matchesPattern(pattern, name); });
                           });
         }
-        foundFields = foundFields || !contents.fields.empty();
-        if (const std::string reason = source.whyNotWhole(time.name); !reason.empty())
+        if (contents.fields.empty())
+        {
+            continue;
+        }
+        foundFields = true;
+        if (const std::string reason =
+                source.whyNotWhole(time.name, patterns.empty() ? patterns : contents.fields);
+            !reason.empty())
         {
             refusals += fmt::format("{}time {} was not reconstructed: {}", refusals.empty() ? "" : "\n",
                                     time.name, reason);
         }
-        else if (!contents.fields.empty())
+        else
         {
             joinTime(source, time, contents, options);
         }
