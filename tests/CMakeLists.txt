@@ -5,3 +5,7 @@ foreach(folder IN ITEMS support ${haloclineLayers})
         add_subdirectory(${folder})
     endif()
 endforeach()
+
+if(HALOCLINE_INSTALL AND NOT HALOCLINE_SANITIZE)
+    add_subdirectory(install)
+endif()

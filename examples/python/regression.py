@@ -51,7 +51,7 @@ def main() -> None:
             errors = [(x, slope * x + intercept - y) for x, y in points]
             gradient = total([sum(x * error for x, error in errors), sum(error for _, error in errors)])
             slope, intercept = slope - step * gradient[0], intercept - step * gradient[1]
-            change = step * max(map(abs, gradient))
+            change = step * max(abs(part) for part in gradient)
         save([slope, intercept, change])
     if rabit.RabitGetRank() == 0:
         rabit.RabitTrackerPrint(f"slope {slope!r} intercept {intercept!r}".encode())

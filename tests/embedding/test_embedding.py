@@ -68,14 +68,14 @@ class Checkpoints(CaseTest):
                          [("0", "0"), ("1", "0"), ("2", "65536"), ("3", "100000000")])
 
     def test_a_full_disk_leaves_the_version_before_whole(self):
-        if execute(["unshare", "-rm", "mount", "-t", "tmpfs", "none", self.scratch()], check=False).returncode:
+        if execute(["unshare", "-rm", "mount", "-t", "tmpfs", "x", self.scratch()], check=False).returncode:
             self.skipTest("no private mount namespace")
         script = 'mount -t tmpfs -o size=1m none "$1"; folder="checkpoint_dir=$1"; shift; ' \
                  '"$@" 1000 2000000 "$folder" && exit; echo relaunch; "$@" "$folder"'
         result = execute(["unshare", "-rm", "sh", "-c", script, "sh", self.scratch(), MPIRUN, "-np", 2, HOSTS,
                           "sizes"])
-        self.assertRegex(result.stdout,
-                         r"(?s)checkpoint 2 failed.*No space left on device.*relaunch\nversion 1 has 1000 bytes\n$")
+        self.assertRegex(result.stdout, r"(?s)checkpoint 2 failed.*No space left on device"
+                         r".*relaunch\nversion 1 has 1000 bytes\n$")
 
     def test_bad_codes_end_all_ranks(self):
         for codes, cause in (((8, 0), "type code 8"), ((7, 4), "operator code 4"), ((6, 3), "bitwise or")):
@@ -85,8 +85,9 @@ class Checkpoints(CaseTest):
 class Hosts(CaseTest):
     def test_the_table_works_and_gives_the_environment_of_rank_zero(self):
         self.assertIn("finalised true", launch(1, "bootstrap", "finish").stdout)
-        output = execute([MPIRUN, "-np", 1, "env", "COLOUR=red", "HALOCLINE_VERBOSE=1", HOSTS, "bootstrap", "finish",
-                          ":", "-np", 3, "env", "COLOUR=blue", HOSTS, "bootstrap", "finish"]).stdout
+        program = [HOSTS, "bootstrap", "finish"]
+        output = execute([MPIRUN, "-np", 1, "env", "COLOUR=red", "HALOCLINE_VERBOSE=1", *program,
+                          ":", "-np", 3, "env", "COLOUR=blue", *program]).stdout
         for phrase in ("colour red", "finalised true", "bootstrap: started", "bootstrap: finishing"):
             self.assertEqual(output.count(phrase), 4, output)
 
@@ -112,8 +113,9 @@ class Peers(CaseTest):
         """The marker in the environment is how the test finds the helpers of its own processes."""
         environment = {**os.environ, "PEERS_OF": str(self.file), "OMPI_MCA_oob_tcp_if_include": "lo",
                        "OMPI_MCA_btl_tcp_if_include": "lo"}
-        process = subprocess.Popen([str(word) for word in (HOSTS, "peer", replicas, role, self.file, limit, value)],
-                                   stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=environment)
+        command = [str(word) for word in (HOSTS, "peer", replicas, role, self.file, limit, value)]
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+                                   env=environment)
         self.addCleanup(process.kill)
         return process
 

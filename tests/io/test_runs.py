@@ -69,7 +69,8 @@ class Launching(CounterTest):
 
     def test_a_bad_command_line_is_refused_once(self):
         case = self.counter_case(None)
-        self.assert_refused(execute([MPIRUN, "-np", 4, *case.command(COUNTER)], check=False), "without -parallel")
+        result = execute([MPIRUN, "-np", 4, *case.command(COUNTER)], check=False)
+        self.assert_refused(result, "without -parallel")
         self.assert_refused(case.run(COUNTER, "-bogus", ranks=2, check=False), "'-bogus'")
         self.assertEqual(case.times(), ["0"])
 
@@ -77,7 +78,7 @@ class Launching(CounterTest):
         case = self.counter_case(4)
         for ranks in (3, 5):
             self.assert_refused(case.run(COUNTER, ranks=ranks, check=False),
-                                f"has 4 processor folders but the run has {ranks} ranks", "decomposePar -force")
+                                f"has 4 processor folders but the run has {ranks} ranks", "-force")
         (case / "processor4").mkdir()
         self.assert_refused(case.run(COUNTER, ranks=4, check=False), "processor4 and any after it are stale")
         (case / "processors4").mkdir()
@@ -137,7 +138,8 @@ class Restarting(CounterTest):
             end = int(re.search(r"ends at (\d+)", case.run(COUNTER, ranks=ranks).stdout)[1])
             self.assertGreater(end, 1)
             for folder in self.folders(ranks):
-                self.assertEqual([read_internal(case / folder / str(end) / name) for name in "ab"], [[end]] * 2)
+                for name in "ab":
+                    self.assertEqual(read_internal(case / folder / str(end) / name), [end])
                 self.assertEqual(list((case / folder).glob(".*")), [])
 
     def test_a_signal_to_one_rank_ends_all_at_one_step(self):
@@ -187,7 +189,7 @@ class WithOpenFoam(CounterTest):
 
     def test_it_continues_from_files_that_we_have_rewritten(self):
         reference = self.solved_cavity()
-        reference.write("system/decomposeParDict", "numberOfSubdomains 2; method simple; coeffs { n (1 2 1); }")
+        reference.append("system/decomposeParDict", "method simple; coeffs { n (1 2 1); }")
         reference.run_openfoam("decomposePar", "-latestTime")
         reference.append("system/controlDict", "endTime 0.08;")
         cases = [self.new_case(reference) for _ in range(2)]

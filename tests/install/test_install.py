@@ -1,0 +1,200 @@
+"""Uses Halocline as others do: from a moved tree, from its packages and from a git URL."""
+import math
+import os
+import random
+import re
+import shutil
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+from support.foam import BUILD, MPIRUN, SOURCE, CaseTest, execute
+
+CMAKE = Path(os.environ.get("HALOCLINE_CMAKE") or shutil.which("cmake"))
+needs_programs = unittest.skipUnless((BUILD / "bin/icoFoam").exists(), "the solvers are not built")
+needs_git = unittest.skipUnless((SOURCE / ".git").exists() and shutil.which("git"), "this is no git checkout")
+
+
+def using(prefix, *command, **options):
+    """Runs a command as a user does who has sourced the tree's etc/bashrc."""
+    return execute(["bash", "-c", '. "$0/etc/bashrc" && exec "$@"', prefix, *command], **options)
+
+
+class InstallTest(CaseTest):
+    def assert_main_job_runs(self, prefix):
+        case = self.new_case(prefix / "tutorials/cavity")
+        case.append("system/controlDict", "endTime 0.1; writeInterval 5;")
+        case.append("0/p", 'boundaryField { #includeEtc "caseDicts/setConstraintTypes" }')
+        for command in (["blockMesh"], ["decomposePar"], [MPIRUN, "-np", 2, "icoFoam", "-parallel"],
+                        ["reconstructPar"]):
+            using(prefix, *command, cwd=case.path)
+        reference = self.new_case(case)
+        reference.run("icoFoam")
+        self.assert_fields_agree(case, reference, ["U"], 1e-3, "0.1")
+        loaded = using(prefix, "sh", "-c", 'ldd "$(command -v icoFoam)"').stdout
+        libraries = re.findall(r"libhalocline\S+ => (.*) \(", loaded)
+        self.assertTrue(libraries)
+        for library in libraries:
+            self.assertTrue(Path(library).resolve().is_relative_to(prefix.resolve()), library)
+
+    def assert_plates_follow_the_formula(self, program, ranks):
+        """The shared side has sin(pi y) / cosh(decay), times the first plate's share of the conductivities.
+
+        The decay rate is pi in the continuum; this is its exact value on 16 cells.
+        """
+        decay = 16 * math.acosh(2 - math.cos(math.pi / 16))
+        rows = re.findall(r"y (\S+) T (\S+)", execute([MPIRUN, "-np", ranks, program]).stdout)
+        self.assertEqual(len(rows), 16)
+        for y, found in rows:
+            exact = math.sin(math.pi * float(y)) / math.cosh(decay) / 5
+            self.assertAlmostEqual(float(found) / exact, 1, delta=1e-5)
+
+
+class MovedTree(InstallTest):
+    @classmethod
+    def setUpClass(cls):
+        folder = tempfile.TemporaryDirectory(prefix="halocline-")
+        cls.addClassCleanup(folder.cleanup)
+        execute([CMAKE, "--install", BUILD, "--prefix", Path(folder.name) / "first"])
+        cls.prefix = (Path(folder.name) / "first").rename(Path(folder.name) / "moved")
+        cls.examples = cls.prefix / "share/halocline/examples"
+
+    def build(self, example):
+        folder = self.scratch()
+        using(self.prefix, CMAKE, "-S", self.examples / example, "-B", folder)
+        execute([CMAKE, "--build", folder], timeout=600)
+        return folder
+
+    def points(self, points):
+        file = self.scratch() / "points.txt"
+        file.write_text("".join(f"{x} {y}\n" for x, y in points))
+        return file
+
+    def test_nothing_in_it_points_to_the_checkout(self):
+        for file in [*self.prefix.rglob("*.cmake"), *self.prefix.rglob("*.pc"), self.prefix / "etc/bashrc"]:
+            self.assertNotIn(str(SOURCE), file.read_text(), file)
+        self.assertTrue(list(self.prefix.rglob("libhalocline_Pstream.so.0.1")))
+
+    def test_an_unknown_component_is_refused_with_the_choices(self):
+        folder = self.scratch()
+        (folder / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.22)\nproject(x NONE)\n"
+                                               "find_package(Halocline REQUIRED COMPONENTS Pstrem)")
+        package = next(self.prefix.rglob("HaloclineConfig.cmake")).parent
+        result = execute([CMAKE, "-S", folder, "-B", folder / "b", f"-DHalocline_DIR={package}"], check=False)
+        self.assert_refused(result, "no component Pstrem", "core;Pstream")
+
+    @needs_programs
+    def test_the_main_job_runs(self):
+        self.assert_main_job_runs(self.prefix)
+
+    def test_kmeans_resumes_on_another_rank_count(self):
+        generator = random.Random(2)
+        # Whole numbers add up exactly in any order. First centres in one cluster take several iterations.
+        clusters = [[(x + generator.randint(-9, 9), y + generator.randint(-9, 9)) for _ in range(50)]
+                    for x, y in ((0, 0), (100, 0), (300, 50))]
+        clusters[0][:3] = [(-5, 0), (0, 0), (5, 0)]
+        command = [self.build("kmeans") / "kmeans", self.points(sum(clusters, [])), 3,
+                   f"checkpoint_dir={self.scratch()}"]
+        self.assert_refused(execute([MPIRUN, "-np", 3, *command, "mock=1,1,1"], check=False), "mock: killing")
+        output = execute([MPIRUN, "-np", 2, *command]).stdout
+        self.assertIn("iterations 1 to", output)
+        self.assertEqual(sorted((float(x), float(y)) for x, y in re.findall(r"centre (\S+) (\S+)", output)),
+                         [tuple(sum(axis) / 50 for axis in zip(*cluster)) for cluster in clusters])
+
+    def test_python_resumes_through_ctypes(self):
+        command = [MPIRUN, "-np", 2, sys.executable, self.examples / "python/regression.py",
+                   self.points((x / 10, 3 * x / 10 - 2) for x in range(20)),
+                   f"checkpoint_dir={self.scratch()}"]
+        self.assert_refused(using(self.prefix, *command, "mock=0,1,5", check=False), "mock: killing")
+        output = using(self.prefix, *command).stdout
+        slope, intercept = re.search(r"slope (\S+) intercept (\S+)", output).groups()
+        self.assertAlmostEqual(float(slope), 3, places=8)
+        self.assertAlmostEqual(float(intercept), -2, places=8)
+
+    def test_coupled_solvers_follow_the_formula(self):
+        program = self.build("coupled") / "coupled"
+        for ranks in (2, 5):
+            self.assert_plates_follow_the_formula(program, ranks)
+
+    @unittest.skipUnless(shutil.which("pkg-config"), "pkg-config is missing")
+    def test_pkg_config_is_enough_for_c_and_cpp(self):
+        folder = self.scratch()
+        (folder / "table.c").write_text(
+            "#include <embedding/bootstrap.h>\n#include <rabit/c_api.h>\n"
+            "int main(void) { int n; haloclineBootstrap(0, 0, &n, 0)->finish();\n"
+            "return n - 2 + RabitLinkTag(); }\n")
+        (folder / "rank.cpp").write_text(
+            "#include <Pstream/UPstream.hpp>\n#include <Pstream/peers.hpp>\n"
+            "int main() { return halocline::UPstream::nProcs() - 1; }\n")
+        using(self.prefix, "sh", "-ec", "${CC:-cc} -std=c99 -pedantic -Werror table.c -o table "
+              "$(pkg-config --cflags --libs halocline-bootstrap halocline-rabit); "
+              "${CXX:-c++} rank.cpp -o rank $(pkg-config --cflags --libs halocline); ./rank", cwd=folder)
+        execute([MPIRUN, "-np", 2, folder / "table"])
+
+    @needs_programs
+    def test_a_solver_of_ones_own_gives_the_profile_of_a_fin(self):
+        case = self.new_case(self.examples / "solver/fin")
+        using(self.prefix, "blockMesh", cwd=case.path)
+        using(self.prefix, "decomposePar", cwd=case.path)
+        execute([MPIRUN, "-np", 2, self.build("solver") / "coolingFoam", "-parallel"], cwd=case.path)
+        using(self.prefix, "reconstructPar", "-latestTime", cwd=case.path)
+        found = case.field("T")
+        self.assertEqual(len(found), 100)
+        for cell, value in enumerate(found):
+            exact = 80 * math.cosh(2 * (1 - (cell + 0.5) / 100)) / math.cosh(2)
+            self.assertAlmostEqual(value, exact, delta=0.01)
+
+
+class Packages(InstallTest):
+    def pack(self, kind, pattern):
+        folder = self.scratch()
+        execute([CMAKE.with_name("cpack"), "--config", BUILD / "CPackConfig.cmake", "-G", kind, "-B", folder],
+                timeout=600)
+        return next(folder.glob(pattern))
+
+    @needs_programs
+    def test_the_main_job_runs_from_the_tarball(self):
+        folder = self.scratch()
+        execute(["tar", "-xf", self.pack("TGZ", "*.tar.gz"), "-C", folder])
+        self.assert_main_job_runs(next(folder.iterdir()))
+
+    @needs_programs
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is missing")
+    def test_the_main_job_runs_from_the_debian_package(self):
+        package, root = self.pack("DEB", "*.deb"), self.scratch()
+        execute(["dpkg-deb", "--extract", package, root])
+        # Debian's own packages, openfoam among them, put nothing in /opt.
+        self.assertEqual([str(path.relative_to(root)) for path in root.glob("*/*")], ["opt/halocline"])
+        depends = execute(["dpkg-deb", "--field", package, "Depends"]).stdout
+        self.assertRegex(depends, "(?s)(?=.*libfmt).*openmpi-bin")
+        self.assert_main_job_runs(root / "opt/halocline")
+
+
+@needs_git
+class FromGit(InstallTest):
+    """These see the last commit, and not the working tree."""
+
+    def test_fetch_content_builds_pstream_alone(self):
+        folder = self.scratch()
+        commit = execute(["git", "-C", SOURCE, "rev-parse", "HEAD"]).stdout.strip()
+        execute([CMAKE, "-S", SOURCE / "examples/fetch", "-B", folder, f"-DHALOCLINE_URL={SOURCE.as_uri()}",
+                 f"-DHALOCLINE_TAG={commit}", "-DCMAKE_CXX_FLAGS_RELEASE=-O0", "-DCMAKE_BUILD_TYPE=Release"])
+        self.assertNotRegex((folder / "CMakeCache.txt").read_text().lower(), "scotch|metis|muparser|gtest")
+        execute([CMAKE, "--build", folder, "--target", "coupled", "--parallel", os.cpu_count()], timeout=600)
+        self.assert_plates_follow_the_formula(folder / "coupled", 3)
+
+    @needs_programs
+    @unittest.skipUnless(os.environ.get("HALOCLINE_SLOW_TESTS"), "HALOCLINE_SLOW_TESTS is not set")
+    def test_the_main_job_runs_from_a_clone(self):
+        clone = self.scratch() / "clone"
+        execute(["git", "clone", SOURCE.as_uri(), clone])
+        execute([CMAKE, "-S", clone, "-B", clone / "build", "-DHALOCLINE_TESTS=OFF",
+                 "-DCMAKE_CXX_FLAGS_RELEASE=-O0"])
+        execute([CMAKE, "--build", clone / "build", "--parallel", os.cpu_count(), "--target", "blockMesh",
+                 "decomposePar", "icoFoam", "reconstructPar"], timeout=1800)
+        self.assert_main_job_runs(clone)
+
+
+if __name__ == "__main__":
+    unittest.main()
