@@ -9,3 +9,7 @@ endforeach()
 if(HALOCLINE_INSTALL AND NOT HALOCLINE_SANITIZE)
     add_subdirectory(install)
 endif()
+
+if(NOT HALOCLINE_PSTREAM_ONLY)
+    add_subdirectory(workflow)
+endif()

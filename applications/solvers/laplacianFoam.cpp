@@ -14,11 +14,35 @@ static void laplacianFoam(Simulation& run)
     {
         varyingDT.emplace(mesh, "DT", dimViscosity);
     }
-    const CellField<scalar> DT = varyingDT ? CellField<scalar>(*varyingDT) : CellField<scalar>(mesh, "DT", readDiffusivity(mesh, "DT").value);
-    volVectorField gradT("gradT", T.dimensions() / Dimensions{0, 1}, fvc::grad(T));
+    const CellField<scalar> DT = varyingDT ? CellField<scalar>(*varyingDT)
+                                           : CellField<scalar>(mesh, "DT", readDiffusivity(mesh, "DT").value);
+
+    const Dimensions dimGradient = T.dimensions() / Dimensions{0, 1};
+    const CellField<scalar> zeros(mesh, {}, 0);
+    std::array gradT{volScalarField("gradTx", dimGradient, zeros),
+                     volScalarField("gradTy", dimGradient, zeros),
+                     volScalarField("gradTz", dimGradient, zeros)};
+    volVectorField flux("flux", dimViscosity * dimGradient, CellField<vector>(mesh, {}, vector::Zero()));
+    const auto deriveOutput = [&]
+    {
+        const auto gradient = fvc::grad(T);
+        for (int axis = 0; axis < 3; ++axis)
+        {
+            gradT[axis] = pointwise({}, [axis](const vector& value) { return value[axis]; }, gradient);
+        }
+        flux = DT * gradient;
+    };
 
     SolutionControl simple(mesh, "SIMPLE");
     monitor(run);
+    run.observe(
+        [&]
+        {
+            if (run.time().writeTime())
+            {
+                deriveOutput();
+            }
+        });
 
     while (run.loop())
     {
@@ -26,7 +50,6 @@ static void laplacianFoam(Simulation& run)
         {
             solve(fvm::ddt(T) - fvm::laplacian(DT, T));
         }
-        gradT = fvc::grad(T);
         simple.endIfConverged(run.time());
     }
 }

@@ -32,9 +32,10 @@ WallTree treeOf(const std::vector<std::vector<WallPiece>>& lists)
     return WallTree(std::move(pieces));
 }
 
-/// Collective. Sets each of `slots` to its distance from the nearest of all ranks' pieces. A small sample
+/// Collective. Sets each of `cells` to its distance from the nearest of all ranks' pieces. A small sample
 /// of the walls bounds how far away that can be, and a rank receives only the pieces within that reach.
-void measure(CellField<scalar>& distances, const std::vector<localIndex>& slots, const std::vector<WallPiece>& pieces)
+void measure(CellField<scalar>& distances, const std::vector<localIndex>& cells,
+             const std::vector<WallPiece>& pieces)
 {
     const FvMesh& mesh = distances.mesh();
     constexpr std::size_t sampleSize = 16;
@@ -45,14 +46,15 @@ void measure(CellField<scalar>& distances, const std::vector<localIndex>& slots,
     }
     const WallTree sampled = treeOf(fromEveryRank(std::move(sample), mesh.comm()));
     Box reach;
-    for (const localIndex slot : slots)
+    for (const localIndex cell : cells)
     {
-        const vector radius = vector::Constant(scalar(1.01) * sampled.distance(mesh.C()[slot]));
-        reach.extend(mesh.C()[slot] - radius).extend(mesh.C()[slot] + radius);
+        const vector radius = vector::Constant(scalar(1.01) * sampled.distance(mesh.C()[cell]));
+        reach.extend(mesh.C()[cell] - radius).extend(mesh.C()[cell] + radius);
     }
 
     std::vector<std::vector<WallPiece>> sent;
-    for (const auto& [lower, upper] : fromEveryRank(std::pair<vector, vector>(reach.min(), reach.max()), mesh.comm()))
+    for (const auto& [lower, upper] :
+         fromEveryRank(std::pair<vector, vector>(reach.min(), reach.max()), mesh.comm()))
     {
         const Box wanted(lower, upper);
         std::ranges::copy_if(pieces, std::back_inserter(sent.emplace_back()),
@@ -61,21 +63,24 @@ void measure(CellField<scalar>& distances, const std::vector<localIndex>& slots,
     std::vector<std::vector<WallPiece>> received;
     Pstream::exchange(sent, received, UPstream::msgType(), mesh.comm());
     const WallTree tree = treeOf(received);
-    for (const localIndex slot : slots)
+    for (const localIndex cell : cells)
     {
-        distances[slot] = tree.distance(mesh.C()[slot]);
+        distances[cell] = tree.distance(mesh.C()[cell]);
     }
 }
 
 struct WallDistance
 {
-    explicit WallDistance(const FvMesh& mesh) : y(mesh, "y", scalar(1e-15))
+    explicit WallDistance(const FvMesh& mesh) : y(mesh, "y")
     {
-        const bool exact = detail::schemesOf(mesh).file().subDictOrEmpty("wallDist").chooseOr(
-                               "method", {"meshWave", "exactDistance"}, "meshWave") == "exactDistance";
+        const bool exact =
+            detail::schemesOf(mesh)
+                .file()
+                .subDictOrEmpty("wallDist")
+                .chooseOr("method", {"meshWave", "exactDistance"}, "meshWave") == "exactDistance";
         std::vector<WallPiece> centres;
         std::vector<WallPiece> triangles;
-        std::vector<bool> atWall(mesh.nSlots());
+        std::vector<bool> atWall(mesh.nCells());
         for (const Patch& patch : mesh.patches())
         {
             for (localIndex face = patch.start; patch.isWall() && face < patch.end(); ++face)
@@ -87,21 +92,26 @@ struct WallDistance
                 {
                     triangles.push_back(WallPiece::of(centre, polygon[i], polygon[(i + 1) % polygon.size()]));
                 }
-                atWall[mesh.owner()[face]] = atWall[mesh.slot(face)] = true;
+                atWall[mesh.owner()[face]] = true;
             }
         }
         std::vector<localIndex> toTriangles;
         std::vector<localIndex> toCentres;
-        for (localIndex slot = 0; slot < mesh.nSlots(); ++slot)
+        for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
         {
-            if (slot < mesh.nCells() || (slot >= mesh.nCells() + mesh.nGhosts() && !atWall[slot]))
-            {
-                (exact || atWall[slot] ? toTriangles : toCentres).push_back(slot);
-            }
+            (exact || atWall[cell] ? toTriangles : toCentres).push_back(cell);
         }
         measure(y, toTriangles, triangles);
         measure(y, toCentres, centres);
-        updateGhosts(y);
+        extrapolate(y);
+        for (const Patch& patch : mesh.patches())
+        {
+            if (patch.isWall())
+            {
+                // Not quite 0, since the models divide by it.
+                std::ranges::fill(y.on(patch), scalar(1e-15));
+            }
+        }
     }
 
     CellField<scalar> y;

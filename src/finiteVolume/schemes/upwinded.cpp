@@ -48,7 +48,8 @@ public:
     {
     }
 
-    std::optional<FaceField<T>> correction(const FaceField<scalar>& flux, const CellField<T>& field) const override
+    std::optional<FaceField<T>> correction(const FaceField<scalar>& flux,
+                                           const CellField<T>& field) const override
     {
         const FvMesh& mesh = field.mesh();
         const auto gradient = fvc::grad(field, gradientTerm_);
@@ -99,12 +100,14 @@ public:
 
     std::span<const scalar> weights(const FaceField<scalar>& flux, const CellField<T>& field) override
     {
-        std::ranges::transform(LinearUpwind<T>::weights(flux, field), flux.mesh().weights(), this->weights_.begin(),
+        const auto upwindWeights = LinearUpwind<T>::weights(flux, field);
+        std::ranges::transform(upwindWeights, flux.mesh().weights(), this->weights_.begin(),
                                [](scalar upwind, scalar linear) { return (upwind + 3 * linear) / 4; });
         return this->weights_;
     }
 
-    std::optional<FaceField<T>> correction(const FaceField<scalar>& flux, const CellField<T>& field) const override
+    std::optional<FaceField<T>> correction(const FaceField<scalar>& flux,
+                                           const CellField<T>& field) const override
     {
         return *LinearUpwind<T>::correction(flux, field) / 4;
     }

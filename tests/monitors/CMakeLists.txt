@@ -1,0 +1,8 @@
+add_library(testExtensions MODULE extensions.cpp)
+halocline_set_options(testExtensions)
+target_compile_options(testExtensions PRIVATE -O0)
+target_link_libraries(testExtensions PRIVATE Halocline::monitors Halocline::turbulence)
+
+halocline_add_python_test(monitors test_monitors.py)
+halocline_add_python_test(monitors.extensions test_extensions.py
+    ENVIRONMENT HALOCLINE_EXTENSIONS=$<TARGET_FILE:testExtensions>)
