@@ -6,6 +6,7 @@ from support.flows import FlowTest, column
 
 try:
     from vtkmodules.vtkIOParallel import vtkPOpenFOAMReader
+    from vtkmodules.vtkParallelCore import vtkDummyController
 except ImportError:
     vtkPOpenFOAMReader = None
 
@@ -57,6 +58,7 @@ class Tutorials(FlowTest):
         expected = sorted(zip(case.field("p"), (math.hypot(*u) for u in column(case, "U"))))
         for layout in (vtkPOpenFOAMReader.DECOMPOSED_CASE, vtkPOpenFOAMReader.RECONSTRUCTED_CASE):
             reader = vtkPOpenFOAMReader()
+            reader.SetController(vtkDummyController())
             reader.SetFileName(str(case / "case.foam"))
             reader.SetCaseType(layout)
             reader.UpdateInformation()
