@@ -41,11 +41,11 @@ double secondsOf(const Work& work, int calls)
 template<class Ours, class Peer>
 void compare(const std::string& name, const Ours& ours, const char* peerName, const Peer& peer)
 {
-    constexpr int turns = 31;
-    constexpr double secondsATurn = 0.002;
+    constexpr int turns = 201;
+    constexpr double secondsATurn = 0.0002;
     secondsOf(ours, 5);
     secondsOf(peer, 5);
-    const int calls = std::max(3, static_cast<int>(secondsATurn / secondsOf(peer, 20)));
+    const int calls = std::max(2, static_cast<int>(secondsATurn / secondsOf(peer, 20)));
     std::array<double, turns> ourTimes{};
     std::array<double, turns> peerTimes{};
     for (int turn = 0; turn < turns; ++turn)

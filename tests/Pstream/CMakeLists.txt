@@ -33,3 +33,10 @@ halocline_add_test_program(PstreamPrograms
 halocline_add_python_test(Pstream.mistakes test_mistakes.py TIMEOUT 400)
 halocline_add_python_test(Pstream.runs test_runs.py TIMEOUT 400)
 halocline_add_python_test(Pstream.realSize test_slow.py TIMEOUT 600 LABELS slow)
+
+set(guide ${PROJECT_SOURCE_DIR}/docs/pstream.md)
+add_custom_command(OUTPUT guide.cpp
+    COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/guide_program.py ${guide} guide.cpp
+    DEPENDS guide_program.py ${guide})
+halocline_add_test_program(PstreamGuide SOURCES ${CMAKE_CURRENT_BINARY_DIR}/guide.cpp LIBRARIES Halocline::Pstream)
+pstream_test(guide COMMAND PstreamGuide RANKS 1 3 ENVIRONMENT HALOCLINE_CHECK=1)

@@ -105,6 +105,8 @@ TEST(Streams, RandomNestedValuesArriveInEachMode)
 
 TEST(Streams, EigenTypesLiteralsAndKindsOfList)
 {
+    static_assert(Contiguous<std::pair<int, vector>> && !Contiguous<std::pair<int, std::string_view>> &&
+                  !Contiguous<std::optional<int*>>);
     using Pairs = std::vector<std::pair<int, double>>;
     const Communicator self = UPstream::selfComm;
     const Eigen::MatrixXd dense = Eigen::MatrixXd::Identity(2, 3);

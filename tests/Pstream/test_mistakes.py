@@ -37,6 +37,11 @@ class Mistakes(unittest.TestCase):
                 result = launch(3, "right", name, HALOCLINE_CHECK=1)
                 self.assertEqual((result.returncode, result.stdout), (0, ""))
 
+    def test_shared_memory_catches_mismatches_without_the_checker(self):
+        for name in ("differentOperators", "differentTypes", "differentCounts", "skippedReduction"):
+            result = launch(3, "wrong", name)
+            self.assertEqual((result.returncode, result.stdout.count("is in another collective")), (1, 1), name)
+
     def test_plans_on_the_mpi_transport(self):
         for expectation in expectations():
             if expectation[0] in ("skippedExchange", "differentFields"):

@@ -61,7 +61,7 @@ class Endings(RunTest):
         self.assertLess(result.seconds, 30, "the run only ended when its busy ranks did")
         if message:
             self.assertEqual(len(re.findall(rf"\[[{who}]\] {message}", result.stdout)), 1, result.stdout)
-        if OPEN_MPI and how != "swallowed":
+        if OPEN_MPI:
             self.assertEqual(len(result.stdout.splitlines()), int(bool(message)), result.stdout)
 
     def test_one_message_from_one_some_or_all(self):
@@ -80,8 +80,7 @@ class Endings(RunTest):
 
     def test_an_exception_that_nobody_reports(self):
         self.assert_ends(3, "ignored", "2", 1, "an exception ended the parallel run")
-        if OPEN_MPI:
-            self.assert_ends(2, "swallowed", "1", 1, "an exception ended the parallel run")
+        self.assert_ends(2, "swallowed", "1", 1, "an exception ended the parallel run")
 
 
 class Reports(RunTest):
@@ -131,6 +130,7 @@ class Reports(RunTest):
         self.assertIn("2 to 0: 900 bytes in 3 messages", texts)
         self.assertIn("Bytes sent between the ranks of a<&>b", texts)
 
+    @unittest.skipUnless(OPEN_MPI, "other MPIs spin, which is slow with so many ranks")
     def test_consensus_sends_to_neighbours_alone(self):
         for ranks in (8, 18):
             folder = self.scratch()

@@ -49,6 +49,19 @@ inline constexpr bool isContiguous =
 template<class T, std::size_t Size>
 inline constexpr bool isContiguous<std::array<T, Size>> = isContiguous<T>;
 
+template<TupleLike T>
+    requires(!Iterable<T> && !HasHook<T>)
+inline constexpr bool isContiguous<T> = []<std::size_t... I>(std::index_sequence<I...>)
+{
+    return ((!std::is_reference_v<std::tuple_element_t<I, T>> &&
+             isContiguous<std::remove_cv_t<std::tuple_element_t<I, T>>>) &&
+            ...);
+}(std::make_index_sequence<std::tuple_size_v<T>>());
+
+template<Optional T>
+inline constexpr bool isContiguous<T> =
+    std::is_trivially_destructible_v<T> && isContiguous<typename T::value_type>;
+
 } // namespace detail
 
 /// A type that travels as its bytes: numbers, enums, fixed Eigen types, and arrays and plain structs
@@ -98,7 +111,8 @@ std::string typeName()
     }
     else if constexpr (TupleLike<T>)
     {
-        std::string name = "tuple<";
+        // A pair and a tuple lie differently in memory, so lists of them must not read alike.
+        std::string name = requires { typename T::first_type; } ? "pair<" : "tuple<";
         [&]<std::size_t... I>(std::index_sequence<I...>)
         {
             ((name.append(I == 0 ? "" : ", ") += typeName<std::remove_cvref_t<std::tuple_element_t<I, T>>>()),

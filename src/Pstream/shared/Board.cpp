@@ -83,23 +83,25 @@ Board::~Board()
     }
 }
 
-void Board::post(const void* data, std::size_t bytes) const
+void Board::post(const void* data, Label label) const
 {
     Post& mine = members_[me_].posts[round_ % 2];
-    copyBytes(mine.value.data(), data, bytes);
-    mine.bytes = bytes;
+    copyBytes(mine.value.data(), data, label.bytes);
+    mine.label = label;
     mine.round.store(round_, std::memory_order_release);
 }
 
-const std::byte* Board::read(const Call& call, const Comm& comm, const Member& member,
-                             std::size_t bytes) const
+const std::byte* Board::read(const Call& call, const Comm& comm, const Member& member, Label label) const
 {
     const Post& theirs = member.posts[round_ % 2];
     host_->await(call, Operation(call, comm, Operation::Role::collective, member.rank),
                  [&] { return theirs.round.load(std::memory_order_acquire) == round_; });
-    if (theirs.bytes != bytes) [[unlikely]]
+    if (theirs.label != label) [[unlikely]]
     {
-        refuse(call, "this rank reduces {} bytes, but rank {} reduces {}", bytes, member.rank, theirs.bytes);
+        refuse(call,
+               "rank {} is in another collective, or passes another operator, type or count; "
+               "HALOCLINE_CHECK=1 says which",
+               comm.baseRanks[member.rank]);
     }
     return theirs.value.data();
 }
@@ -108,14 +110,15 @@ void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_
                       const Reducer& reducer)
 {
     const std::size_t bytes = count * reducer.width;
+    const Label label{static_cast<std::uint32_t>(bytes), reducer.kind};
     ++round_;
     if (!throughLeader_ || me_ != 0)
     {
-        post(data, bytes);
+        post(data, label);
     }
     if (me_ != 0)
     {
-        copyBytes(data, read(call, comm, members_[0], bytes), bytes);
+        copyBytes(data, read(call, comm, members_[0], label), bytes);
         if (throughLeader_)
         {
             return;
@@ -123,7 +126,7 @@ void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_
     }
     for (std::size_t i = 1; i < members_.size(); ++i)
     {
-        reducer.fold(data, read(call, comm, members_[i], bytes), count);
+        reducer.fold(data, read(call, comm, members_[i], label), count);
     }
     if (leaders_ != MPI_COMM_NULL && count == 0)
     {
@@ -136,7 +139,7 @@ void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_
     }
     if (throughLeader_)
     {
-        post(data, bytes);
+        post(data, label);
     }
 }
 

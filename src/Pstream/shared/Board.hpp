@@ -12,6 +12,9 @@ struct Reducer
     MPI_Op op;
     std::size_t width;
     void (*fold)(void* to, const void* from, std::size_t count);
+
+    /// Tells one type and operator from another.
+    std::uint16_t kind;
 };
 
 /// A communicator's small reductions through shared memory. Each member posts its value in its own
@@ -33,11 +36,20 @@ public:
     void allReduce(const Call& call, const Comm& comm, void* data, std::size_t count, const Reducer& reducer);
 
 private:
+    /// What a post holds. Comparing it costs nothing, so mismatches are caught without the checker.
+    struct Label
+    {
+        std::uint32_t bytes;
+        std::uint32_t kind;
+
+        bool operator==(const Label&) const = default;
+    };
+
     /// A small value shares the cache line of the flag that announces it.
     struct Post
     {
         SharedWord round;
-        std::uint64_t bytes;
+        Label label;
         std::array<std::byte, mostBytes> value;
     };
 
@@ -51,8 +63,8 @@ private:
 
     Board() = default;
 
-    void post(const void* data, std::size_t bytes) const;
-    const std::byte* read(const Call& call, const Comm& comm, const Member& member, std::size_t bytes) const;
+    void post(const void* data, Label label) const;
+    const std::byte* read(const Call& call, const Comm& comm, const Member& member, Label label) const;
 
     std::shared_ptr<Host> host_;
     Host::Offset block_ = 0;

@@ -76,6 +76,15 @@ Branch branchOf(const Comm& comm);
 
 // Building blocks for use inside a Collective.
 
+enum class Meeting : std::uint8_t
+{
+    barrier,
+    shutdown
+};
+
+/// A barrier. In shared memory, ranks that meet for different reasons get an error.
+void meet(const Call& call, const Comm& comm, Meeting reason);
+
 void broadcastBytes(const Call& call, const Comm& comm, void* data, std::size_t bytes, int root);
 void broadcastBuffer(const Call& call, const Comm& comm, ByteBuffer& buffer, int root);
 

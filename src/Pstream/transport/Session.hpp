@@ -74,9 +74,11 @@ struct Session
 };
 
 /// Never destroyed, since static objects of the user's may outlive ours.
-inline Session& session()
+[[gnu::cold]] Session& newSession();
+
+[[gnu::always_inline]] inline Session& session()
 {
-    static Session& instance = *new Session;
+    static Session& instance = newSession();
     return instance;
 }
 

@@ -295,7 +295,10 @@ void allGather(const Call& call, Elements send, Elements receive, Layout layout)
         return;
     }
     const Slices slices(call, comm, receive, layout, send.count);
-    if (!inPlace)
+    // Other ranks read a source that has not just been written much faster, so MPI gets it where it can.
+    const bool direct =
+        !scope.alone() && fitsOneCall(comm, send, layout) && !overlap(bytesOf(send), bytesOf(receive));
+    if (!inPlace && !direct)
     {
         copyOwnSlice(call, comm, slices[comm.rank], bytesOf(send));
     }
@@ -309,8 +312,9 @@ void allGather(const Call& call, Elements send, Elements receive, Layout layout)
     }
     else if (send.count != 0)
     {
-        collective(call, comm, MPI_Allgather, MPI_Iallgather, MPI_IN_PLACE, 0, MPI_BYTE, receive.data,
-                   static_cast<int>(send.bytes()), MPI_BYTE, comm.mpi);
+        const auto bytes = static_cast<int>(send.bytes());
+        collective(call, comm, MPI_Allgather, MPI_Iallgather, direct ? send.data : MPI_IN_PLACE, bytes,
+                   MPI_BYTE, receive.data, bytes, MPI_BYTE, comm.mpi);
     }
 }
 

@@ -116,18 +116,15 @@ void awaitLauncherReading()
     if (session().running)
     {
         awaitLauncherReading();
-    }
-    if (mayCallMpi())
-    {
         // Open MPI 4 would add a banner that buries the cause. Its setting for that is read-only
         // once MPI runs, and set before then it would also hide why MPI fails to start.
         if (void* quiet = dlsym(RTLD_DEFAULT, "orte_execute_quiet"))
         {
             *static_cast<bool*>(quiet) = true;
         }
+        // From any thread, whatever the level: only this makes every launcher return the code.
         static_cast<void>(tryMpi(MPI_Abort, MPI_COMM_WORLD, code));
     }
-    // A launcher also ends the job when a rank exits without finalising.
     std::_Exit(code);
 }
 

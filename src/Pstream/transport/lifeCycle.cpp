@@ -102,9 +102,9 @@ void endSession(const Call& call)
     {
         // After this no rank will receive anything more.
         const Collective scope(call, *state.base, {});
-        collective(call, scope.comm, MPI_Barrier, MPI_Ibarrier, scope.comm.mpi);
+        meet(call, scope.comm, Meeting::shutdown);
     }
-    drainBufferedSends(call);
+    drainBufferedSends(call, leaks);
     discardUntilAllArrive(call, *state.base);
 
     std::ranges::copy(leakedTags(), std::back_inserter(leaks));
@@ -158,6 +158,11 @@ void watchForFinalise(const Call& call)
 }
 
 } // namespace
+
+Session& newSession()
+{
+    return *new Session;
+}
 
 void startSession(MPI_Comm ranks, UPstream::threadLevels level, const Call& call)
 {

@@ -3,6 +3,7 @@
 #include <Pstream/transport/transfers.hpp>
 
 #include <algorithm>
+#include <chrono>
 
 namespace halocline::detail
 {
@@ -10,6 +11,10 @@ namespace
 {
 
 constexpr std::size_t mostSpareBuffers = 64;
+
+/// How long shutdown waits for a stray message to be discarded, which a rank that has freed the communicator
+/// cannot do.
+constexpr std::chrono::seconds discardingTime{10};
 
 struct Pool
 {
@@ -118,19 +123,26 @@ void reapBufferedSends(const Call& call)
     }
 }
 
-void drainBufferedSends(const Call& call)
+void drainBufferedSends(const Call& call, std::vector<std::string>& leaks)
 {
     Pool& state = pool();
     const std::lock_guard lock(state.mutex);
     const std::vector<std::shared_ptr<Comm>> comms = openComms();
+    const auto deadline = std::chrono::steady_clock::now() + discardingTime;
     for (Transfer& transfer : state.inFlight)
     {
-        const auto carries = [&](const std::shared_ptr<Comm>& comm)
-        { return comm->id == transfer.operation.commId; };
-        const bool deliverable =
-            transfer.operation.role == Operation::Role::send && std::ranges::any_of(comms, carries);
-        while (!test(transfer, call) && deliverable)
+        const Operation& operation = transfer.operation;
+        const auto carrier = std::ranges::find(comms, operation.commId, &Comm::id);
+        while (!test(transfer, call) && operation.role == Operation::Role::send && carrier != comms.end())
         {
+            // A host program, or a process that joined later, may yet receive it.
+            if (!(*carrier)->borrowed() && (*carrier)->withinBase() &&
+                std::chrono::steady_clock::now() > deadline)
+            {
+                leaks.push_back(fmt::format("{}, sent at {}, was never received",
+                                            monitor::describe(operation), describe(operation.call.where)));
+                break;
+            }
             for (const std::shared_ptr<Comm>& comm : comms)
             {
                 discardUnreceived(call, *comm);

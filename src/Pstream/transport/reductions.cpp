@@ -61,6 +61,29 @@ NumberType numberType(MPI_Datatype type)
     return {type, sizeof(T), foldsOf<T>()};
 }
 
+template<NativeOp Op, class T>
+MPI_Op ownOp()
+{
+    static const MPI_Op op = []
+    {
+        MPI_User_function* fold = [](void* from, void* to, int* count, MPI_Datatype* /*type*/)
+        { foldNumbers<Op, T>(to, from, *count); };
+        MPI_Op made = MPI_OP_NULL;
+        mpi(Call{"reduce", {}, Location::current()}, MPI_Op_create, fold, 1, &made);
+        return made;
+    }();
+    return op;
+}
+
+/// MPICH 4.0 compares unsigned integers as if they were signed, so their minimum and maximum are ours.
+template<NativeOp Op>
+MPI_Op unsignedOp(std::size_t width)
+{
+    constexpr std::array ops{ownOp<Op, std::uint8_t>, ownOp<Op, std::uint16_t>, ownOp<Op, std::uint32_t>,
+                             ownOp<Op, std::uint64_t>};
+    return ops.at(std::countr_zero(width))();
+}
+
 Reducer reducerFor(const NativeReduction& reduction)
 {
     // In the orders of NativeType and NativeOp.
@@ -81,7 +104,15 @@ Reducer reducerFor(const NativeReduction& reduction)
     const bool addsBools = reduction.type == NativeType::boolean && reduction.op == NativeOp::sum;
     const auto op = static_cast<std::size_t>(addsBools ? NativeOp::bitOr : reduction.op);
     const NumberType& type = types[static_cast<std::size_t>(reduction.type)];
-    return {type.type, ops[op], type.width, type.folds[op]};
+    const auto kind = static_cast<std::uint16_t>(((op + 1) << 8) | static_cast<std::size_t>(reduction.type));
+    Reducer reducer{type.type, ops[op], type.width, type.folds[op], kind};
+    const bool isUnsigned = reduction.type >= NativeType::uint8 && reduction.type <= NativeType::uint64;
+    if (isUnsigned && (reduction.op == NativeOp::min || reduction.op == NativeOp::max) && session().running)
+    {
+        reducer.op = reduction.op == NativeOp::min ? unsignedOp<NativeOp::min>(type.width)
+                                                   : unsignedOp<NativeOp::max>(type.width);
+    }
+    return reducer;
 }
 
 /// Calls `reduce(data, count)` on pieces whose counts fit an int.
@@ -305,21 +336,27 @@ void sumWithCount(const Call& call, const NativeReduction& values, std::int64_t&
     }
 }
 
+void meet(const Call& call, const Comm& comm, Meeting reason)
+{
+    if (comm.board)
+    {
+        Reducer nothing = reducerFor({nullptr, 0, NativeType::uint8, NativeOp::bitOr});
+        nothing.kind = static_cast<std::uint16_t>(reason);
+        comm.board->allReduce(call, comm, nullptr, 0, nothing);
+    }
+    else if (comm.member() && comm.size > 1)
+    {
+        collective(call, comm, MPI_Barrier, MPI_Ibarrier, comm.mpi);
+    }
+}
+
 } // namespace detail
 
 void UPstream::barrier(Communicator comm, Location where)
 {
     const detail::Call call{"barrier", comm, where};
     const detail::Collective scope(call, {});
-    if (scope.comm.board)
-    {
-        const detail::NativeReduction nothing{nullptr, 0, detail::NativeType::uint8, detail::NativeOp::bitOr};
-        scope.comm.board->allReduce(call, scope.comm, nullptr, 0, detail::reducerFor(nothing));
-    }
-    else if (!scope.alone())
-    {
-        collective(call, scope.comm, MPI_Barrier, MPI_Ibarrier, scope.comm.mpi);
-    }
+    meet(call, scope.comm, detail::Meeting::barrier);
     reapBufferedSends(call);
 }
 

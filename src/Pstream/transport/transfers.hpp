@@ -124,7 +124,7 @@ void detach(Transfer&& transfer);
 void reapBufferedSends(const Call& call);
 
 /// Waits for the sends on open communicators, discarding what arrives meanwhile, and drops the rest.
-void drainBufferedSends(const Call& call);
+void drainBufferedSends(const Call& call, std::vector<std::string>& leaks);
 
 // The stand-in for MPI on a communicator that has none.
 
