@@ -28,7 +28,8 @@ def solved(folder: Path, options: argparse.Namespace, method: str) -> Case:
 def block_mesh(folder: Path, options: argparse.Namespace) -> None:
     for write_format in "ascii", "binary":
         case = cavity(folder / write_format, options.cells, write_format)
-        against_openfoam(case, f"blockMesh, {write_format}", ["blockMesh"], "constant/polyMesh", options.repeats)
+        against_openfoam(case, f"blockMesh, {write_format}", ["blockMesh"], "constant/polyMesh",
+                         options.repeats)
 
 
 def decompose(folder: Path, options: argparse.Namespace) -> None:
@@ -48,7 +49,8 @@ def whole_case(folder: Path, options: argparse.Namespace) -> None:
     case.ours("blockMesh")
     compare("icoFoam on 2 ranks, from whole-case files to whole-case files",
             {"whole case": lambda: case.ours("icoFoam", ranks=2),
-             "three steps": lambda: case.ours("decomposePar") + case.ours("icoFoam", ranks=2) + case.ours("reconstructPar")},
+             "three steps": lambda: (case.ours("decomposePar") + case.ours("icoFoam", ranks=2)
+                                     + case.ours("reconstructPar"))},
             lambda: case.remove("processor*", "0.1"), options.repeats)
 
 

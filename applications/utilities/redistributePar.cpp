@@ -15,7 +15,7 @@ Recipe chooseRecipe(const Arguments& arguments)
     const bool named = arguments.found("decomposeParDict");
     const std::filesystem::path file =
         folder / (named ? arguments.text("decomposeParDict") : "system/decomposeParDict");
-    if (!arguments.found("parts") && (named || fileExists(file)))
+    if (fileExists(file) ? !arguments.found("parts") : named)
     {
         return Recipe::read(file, folder);
     }

@@ -80,13 +80,15 @@ class Parts(ChannelTest):
                 through = {"in": "throughout", "out": "throughin", None: ""}[patch.get("referPatch", [None])[0]]
                 kinds[patch["type"][0]] += 1
                 ours = [mesh.addressing("face")[face] for face in mesh.patch_faces(name)]
-                theirs = [meshes[far].addressing("face")[face] for face in meshes[far].patch_faces(f"procBoundary{far}to{part}{through}")]
+                theirs = [meshes[far].addressing("face")[face]
+                          for face in meshes[far].patch_faces(f"procBoundary{far}to{part}{through}")]
                 if through:
                     for a, b in zip(ours, theirs):
                         self.assertAlmostEqual(math.dist(whole.centre(a - 1), whole.centre(b - 1)), 2)
                 else:
                     self.assertEqual(ours, [-address for address in theirs])
-                    self.assertEqual(boundary[name]["value"][1:], [flux[a - 1] if a > 0 else -flux[-a - 1] for a in ours])
+                    self.assertEqual(boundary[name]["value"][1:],
+                                     [flux[a - 1] if a > 0 else -flux[-a - 1] for a in ours])
         self.assertEqual(set(kinds), {"processor", "processorCyclic"})
 
     def test_a_round_trip_keeps_every_bit_of_fields_and_mesh(self):
@@ -106,13 +108,16 @@ class Parts(ChannelTest):
     def test_a_flux_is_known_by_its_dimensions_and_may_be_uniform(self):
         case = self.channel()
         case.write("0/phi", """dimensions [0 3 -1 0 0 0 0]; internalField uniform 2; boundaryField {
-            ".*" { type calculated; value uniform 3; } cyclic { type cyclic; value uniform 4; } }""", "surfaceScalarField")
+            ".*" { type calculated; value uniform 3; }
+            cyclic { type cyclic; value uniform 4; } }""", "surfaceScalarField")
         self.parts_of(case, 2, "random")
-        sides = [read_dictionary(case / f"processor{a}/0/phi")["boundaryField"][f"procBoundary{a}to{1 - a}"]["value"][1:] for a in (0, 1)]
+        boundaries = [read_dictionary(case / f"processor{a}/0/phi")["boundaryField"] for a in (0, 1)]
+        sides = [boundaries[a][f"procBoundary{a}to{1 - a}"]["value"][1:] for a in (0, 1)]
         self.assertEqual((set(sides[0]), sides[0]), ({2, -2}, [-value for value in sides[1]]))
         case.run("reconstructPar", "-withZero")
         joined = read_dictionary(case / "0/phi")
-        self.assertEqual((joined["internalField"], joined["boundaryField"]["in"]["value"]), (["uniform", 2], ["uniform", 4]))
+        self.assertEqual((joined["internalField"], joined["boundaryField"]["in"]["value"]),
+                         (["uniform", 2], ["uniform", 4]))
 
 
 class Selection(ChannelTest):
@@ -124,7 +129,8 @@ class Selection(ChannelTest):
         case.write("system/decomposeParDict", "numberOfSubdomains 3; decomposer random;")
 
     def test_times_to_decompose(self):
-        for options, times in (([], ["0"]), (["-latestTime"], ["10"]), (["-time", "1:3", "-withZero"], ["0", "1", "2.5"])):
+        for options, times in (([], ["0"]), (["-latestTime"], ["10"]),
+                               (["-time", "1:3", "-withZero"], ["0", "1", "2.5"])):
             self.case.run("decomposePar", "-force", *options)
             self.assertEqual(self.case.times("processor2"), times)
         self.case.append("system/controlDict", "startFrom latestTime;")
@@ -148,7 +154,8 @@ class Selection(ChannelTest):
         case.run("reconstructPar", "-latestTime", "-fields", '(p "U.*")')
         self.assertEqual(sorted(tree(case.path, "[0-9]*")), ["10/U", "10/Uf", "10/p", "10/uniform/time"])
         case.run("reconstructPar", "-newTimes", "-fields", "R")
-        self.assertEqual(sorted(tree(case.path, "[0-9]*")), ["1/R", "10/U", "10/Uf", "10/p", "10/uniform/time", "2.5/R"])
+        self.assertEqual(sorted(tree(case.path, "[0-9]*")),
+                         ["1/R", "10/U", "10/Uf", "10/p", "10/uniform/time", "2.5/R"])
         case.run("reconstructPar", "-time", "1", "-fields", "p")
         self.assertEqual((sorted(fields(case / "1")), len(case.field("p", "1"))), (["R", "p"], CELLS))
 

@@ -28,7 +28,8 @@ class Refusals(ChannelTest):
         self.refuse("decomposePar", [], "4 processor folders", "-force")
         (self.case / "processor9").mkdir()
         self.case.decompose(2)
-        self.assertEqual(sorted(folder.name for folder in self.case.path.glob("*processor*")), ["processor0", "processor1"])
+        self.assertEqual(sorted(folder.name for folder in self.case.path.glob("*processor*")),
+                         ["processor0", "processor1"])
 
     def test_bad_dictionaries(self):
         self.case.write("constant/short", "2(0 1)", "labelList")
@@ -113,7 +114,8 @@ class Kills(ChannelTest):
         case.decompose(12, "random")
         generator = random.Random(1)
         for trial, state in enumerate(["writing", "clearing", "placing"] * 3):
-            with subprocess.Popen(case.command("redistributePar", "-parts", str(13 + trial % 2)), stdout=subprocess.DEVNULL) as process:
+            command = case.command("redistributePar", "-parts", str(13 + trial % 2))
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
                 marker = case / f".processors-v1.{state}"
                 while process.poll() is None and not marker.exists():
                     pass
@@ -138,7 +140,8 @@ class Kills(ChannelTest):
                     (case / name).rename(update / "removed" / name)
                 for part in range(3):
                     placed = state == "placing" and part == 2
-                    shutil.copytree(new / f"processor{part}", (case.path if placed else update / "new") / f"processor{part}")
+                    shutil.copytree(new / f"processor{part}",
+                                    (case.path if placed else update / "new") / f"processor{part}")
                 self.pass_through(case, 3)
                 self.assert_same(tree(case.path, "processor*/[0c]*"), expected)
                 self.assertFalse(update.exists())

@@ -42,16 +42,7 @@ class Interoperation(ChannelTest):
             self.assert_same(plain(fields(case / "0")), plain(original))
 
     def test_its_solver_runs_on_our_parts_across_cyclics_and_after_renumbering(self):
-        case = self.channel("deltaT 0.01; endTime 0.02; writeControl timeStep; writeInterval 2; writeFormat binary;")
-        shutil.rmtree(case / "0")
-        case.write("0/U", """dimensions [0 1 -1 0 0 0 0]; internalField uniform (1 0 0); boundaryField {
-            cyclic { type cyclic; } floor { type fixedValue; value uniform (2 0 1); } ".*" { type noSlip; } }""", "volVectorField")
-        case.write("0/p", """dimensions [0 2 -2 0 0 0 0]; internalField uniform 0; boundaryField {
-            cyclic { type cyclic; } ".*" { type zeroGradient; } }""", "volScalarField")
-        case.write("system/fvSolution", """
-            solvers { "p.*" { solver PCG; preconditioner DIC; tolerance 1e-13; relTol 0; }
-                      U { solver PBiCGStab; preconditioner DILU; tolerance 1e-13; relTol 0; } }
-            PISO { nCorrectors 2; pRefCell 0; pRefValue 0; }""")
+        case = self.flow()
         serial = self.new_case(case)
         serial.run_openfoam("icoFoam")
 

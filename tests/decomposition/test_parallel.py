@@ -4,7 +4,7 @@ import math
 import shutil
 import unittest
 
-from cases import ChannelTest, fields, tree
+from cases import CELLS, ChannelTest, fields, tree
 from support.meshfiles import Mesh
 
 FORMATS = "writeFormat binary;", "writeFormat ascii;", "writeFormat ascii; writeCompression on;"
@@ -12,7 +12,8 @@ FORMATS = "writeFormat binary;", "writeFormat ascii;", "writeFormat ascii; write
 
 class WholeCase(ChannelTest):
     def test_ranks_get_the_parts_of_decomposePar_and_write_the_fields_back(self):
-        for ranks, method, settings in ((1, None, 0), (2, "random;", 1), (3, None, 2), (4, "hierarchical; n (2 2 1); preservePatches (in);", 0),
+        for ranks, method, settings in ((1, None, 0), (2, "random;", 1), (3, None, 2),
+                                        (4, "hierarchical; n (2 2 1); preservePatches (in);", 0),
                                         (7, "hilbert; processorWeights (1 1 2 2 3 3 4);", 1)):
             with self.subTest(ranks=ranks):
                 # Only long lists are left in their files until a slice is asked for.
@@ -30,9 +31,31 @@ class WholeCase(ChannelTest):
 
                 case.write("system/decomposeParDict", f"numberOfSubdomains {ranks}; method {method or 'hilbert;'}")
                 case.run("decomposePar")
-                ours, theirs = ({name: gzip.decompress(data) if name.endswith(".gz") else data for name, data in tree(folder).items()}
+                ours, theirs = ({name: gzip.decompress(data) if name.endswith(".gz") else data
+                                 for name, data in tree(folder).items()}
                                 for folder in (case / "parts", case.path))
                 self.assert_same(ours, theirs)
+
+    def test_a_run_changes_its_ranks_and_layout_between_writes(self):
+        case = self.flow()
+        serial = self.new_case(case)
+        serial.append("system/controlDict", "endTime 0.08;")
+        serial.run("icoFoam")
+
+        def run_until(end, ranks):
+            case.append("system/controlDict", f"startFrom latestTime; endTime {end};")
+            case.run("icoFoam", ranks=ranks)
+
+        run_until(0.02, 3)
+        run_until(0.04, 2)
+        self.assertEqual(list(case.path.glob("processor*")), [])
+        case.write("constant/lopsided", f"{CELLS}({'0 2 ' * (CELLS // 2)})", "labelList")
+        self.assertIn("no cells", case.decompose(3, "manual", 'coeffs { dataFile "lopsided"; }').stdout)
+        run_until(0.06, 3)
+        case.run("redistributePar", "-parts", 4, ranks=2)
+        run_until(0.08, 4)
+        case.run("reconstructPar")
+        self.assert_fields_agree(case, serial, ["U", "p", "phi"], 1e-8)
 
     def test_a_fault_in_one_slice_is_reported_once(self):
         case = self.channel(FORMATS[1])
@@ -42,7 +65,8 @@ class WholeCase(ChannelTest):
 
     def test_more_ranks_than_cells(self):
         case = self.channel()
-        case.write("system/blockMeshDict", """vertices ((0 0 0) (1 0 0) (1 1 0) (0 1 0) (0 0 1) (1 0 1) (1 1 1) (0 1 1));
+        case.write("system/blockMeshDict", """
+            vertices ((0 0 0) (1 0 0) (1 1 0) (0 1 0) (0 0 1) (1 0 1) (1 1 1) (0 1 1));
             blocks (hex (0 1 2 3 4 5 6 7) (2 1 1) simpleGrading (1 1 1));""")
         case.run("blockMesh")
         self.assert_refused(self.pass_through(case, 3, check=False), "more parts than cells")

@@ -2,6 +2,7 @@
 import gzip
 import re
 from array import array
+from pathlib import Path
 
 from support.fields import COMPONENTS
 
@@ -10,7 +11,7 @@ WIDTHS = {**COMPONENTS, b"label": 1, b"bool": 1}
 
 class Text:
     def __init__(self, path):
-        self.data = path.read_bytes() if path.exists() else gzip.decompress(path.with_name(path.name + ".gz").read_bytes())
+        self.data = path.read_bytes() if path.exists() else gzip.decompress(Path(f"{path}.gz").read_bytes())
         self.at = re.search(rb"FoamFile\s*{(?:[^{}]|{[^{}]*})*}", self.data).end()
         self.header = self.data[:self.at]
         self.binary = re.search(rb"format\s+binary", self.header) is not None
@@ -64,7 +65,7 @@ def read_dictionary(path):
 
 def read_named(path):
     """A boundary or zones file, in order; empty if it is missing."""
-    if not path.exists() and not path.with_name(path.name + ".gz").exists():
+    if not path.exists() and not Path(f"{path}.gz").exists():
         return {}
     text = Text(path)
     return text.entries() if text.take(rb"\d*\s*\(") else {}
@@ -102,9 +103,11 @@ class Mesh:
 
     def topology(self):
         """All that must equal OpenFOAM's exactly."""
-        patches = [(name, self.patch_faces(name), [entry.get(key) or None for key in ("type", "inGroups", "neighbourPatch", "neighbProcNo", "referPatch")])
+        keys = "type", "inGroups", "neighbourPatch", "neighbProcNo", "referPatch"
+        patches = [(name, self.patch_faces(name), [entry.get(key) or None for key in keys])
                    for name, entry in self.patches.items()]
-        return {"patches": patches, "owner": self.owner, "neighbour": self.neighbour, "faces": self.faces, "zones": self.zones}
+        return {"patches": patches, "owner": self.owner, "neighbour": self.neighbour, "faces": self.faces,
+                "zones": self.zones}
 
     def distance(self, other):
         """The largest gap between matching points, relative to the mesh's size."""

@@ -239,11 +239,11 @@ Array<Key> hilbertKeys(const Array<Place>& places)
 {
     constexpr int nBits = 21;
     const auto [low, extent] = boxAround(places);
-    std::array<int, 3> axes{2, 1, 0};
+    std::array<int, 3> axes{0, 1, 2};
     // Equal sides go in the order z, y, x, which leaves most cells of a block mesh on the rank that read
     // them.
-    std::ranges::stable_sort(axes, std::greater(), [lengths = extent](int axis)
-                             { return std::round(lengths[axis] / gridSize * 1e6); });
+    std::ranges::sort(axes, std::greater(), [lengths = extent](int axis)
+                      { return std::pair(std::round(lengths[axis] / gridSize * 1e6), axis); });
     const double scale = ((1 << nBits) - 1) / std::max(extent.maxCoeff(), 1.0);
     const bool flat = extent[axes[2]] < 1e-6 * extent[axes[0]];
 

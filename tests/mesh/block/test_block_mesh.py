@@ -5,7 +5,8 @@ import unittest
 from support.foam import CaseTest, needs_openfoam
 from support.meshfiles import Mesh, first_difference
 
-CUBE = "vertices ((0 0 0) (1 0 0) (1 1 0) (0 1 0) (0 0 1) (1 0 1) (1 1 1) (0 1 1) (2 0 0) (2 1 0) (2 0 1) (2 1 1));\n"
+CUBE = "vertices ((0 0 0) (1 0 0) (1 1 0) (0 1 0) (0 0 1) (1 0 1) (1 1 1) (0 1 1)"
+CUBE += " (2 0 0) (2 1 0) (2 0 1) (2 1 1));\n"
 HEX = "hex (0 1 2 3 4 5 6 7)"
 ONE_BLOCK = CUBE + f"blocks ({HEX} (2 2 2) simpleGrading (1 1 1));\n"
 
@@ -22,14 +23,17 @@ SECTOR = """
 vertices ((1 0 0) (2 0 0) (0 2 0) (0 1 0) (1 0 1) (2 0 1) (0 2 1) (0 1 1));
 blocks (hex (0 1 2 3 4 5 6 7) (2 6 2) simpleGrading (1 1 1));
 edges (arc 0 3 (0.6 0.8 0) arc 2 1 (1.6 1.2 0) arc 4 7 origin (0 0 1) arc 6 5 origin (0 0 1));
-boundary (a { type cyclic; neighbourPatch b; faces ((0 1 5 4)); transform rotational; rotationAxis (0 0 1); rotationCentre (0 0 0); }
-          b { type cyclic; neighbourPatch a; faces ((3 2 6 7)); transform rotational; rotationAxis (0 0 1); rotationCentre (0 0 0); });
+boundary (a { type cyclic; neighbourPatch b; faces ((0 1 5 4));
+              transform rotational; rotationAxis (0 0 1); rotationCentre (0 0 0); }
+          b { type cyclic; neighbourPatch a; faces ((3 2 6 7));
+              transform rotational; rotationAxis (0 0 1); rotationCentre (0 0 0); });
 defaultPatch { name walls; type wall; }
 """
 
 CURVED = CUBE + f"""
 scale (1 2 3);
-blocks ({HEX} (7 6 5) edgeGrading (1 2 ((0.2 0.3 4) (0.6 0.4 1) (0.2 0.3 0.25)) 0.5  3 -2 1 1  1 2 ((1 1 2) (2 1 -3)) 1));
+blocks ({HEX} (7 6 5) edgeGrading (1 2 ((0.2 0.3 4) (0.6 0.4 1) (0.2 0.3 0.25)) 0.5
+                                   3 -2 1 1  1 2 ((1 1 2) (2 1 -3)) 1));
 edges (spline 0 1 ((0.2 -0.05 0) (0.7 0.1 -0.05)) polyLine 6 7 ((0.6 1.1 1) (0.3 1 1.1))
        BSpline 1 2 ((1.1 0.3 0) (1.05 0.8 0.1)) arc 6 2 origin 1.2 (0.3 0.4 0.45) line 0 4 arc 4 7 (-0.1 0.4 1.1));
 patches (wall floor ((0 1 5 4)) patch top ((3 7 6 2)));
@@ -59,7 +63,8 @@ class Formulas(BlockMeshTest):
         return self.mesh(CUBE + f"blocks ({HEX} ({cells} 1 1) {grading}); {more}").points[:cells + 1]
 
     def test_simple_grading_is_a_geometric_series(self):
-        self.assert_close([x for x, _, _ in self.along_x(4, "simpleGrading (8 1 1)", "convertToMeters 15;")], [0, 1, 3, 7, 15])
+        points = self.along_x(4, "simpleGrading (8 1 1)", "convertToMeters 15;")
+        self.assert_close([x for x, _, _ in points], [0, 1, 3, 7, 15])
 
     def test_multi_grading_shares_length_and_cells(self):
         points = self.along_x(5, "simpleGrading (((30 2 2) (70 3 -4)) 1 1)")
@@ -76,7 +81,8 @@ class Formulas(BlockMeshTest):
 
     def test_arcs_give_a_polar_grid(self):
         for number, (x, y, _) in enumerate(self.mesh(SECTOR).points):
-            self.assert_close([math.hypot(x, y), math.atan2(y, x)], [1 + number % 3 / 2, number // 3 % 7 * math.pi / 12])
+            self.assert_close([math.hypot(x, y), math.atan2(y, x)],
+                              [1 + number % 3 / 2, number // 3 % 7 * math.pi / 12])
 
     def test_turned_blocks_join_and_their_cyclic_faces_pair_up(self):
         mesh = self.mesh(TURNED)
@@ -123,8 +129,10 @@ class Refusals(BlockMeshTest):
             ("blocks (hex (0 1 2 3 4 5 6 12) (2 2 2) simpleGrading (1 1 1));", "no vertex 12"),
             ("blocks (hex (0 3 2 1 4 7 6 5) (2 2 2) simpleGrading (1 1 1));", "inside out"),
             ("blocks (hex (0 1 2 0 4 5 6 4) (2 2 2) simpleGrading (1 1 1));", "collapsed blocks"),
-            (f"blocks ({HEX} (2 2 2) simpleGrading (1 1 1) {second} (2 3 2) simpleGrading (1 1 1));", "3 cells between"),
-            (f"blocks ({HEX} (2 2 2) simpleGrading (1 1 1) {second} (2 2 2) simpleGrading (1 2 1));", "graded differently"),
+            (f"blocks ({HEX} (2 2 2) simpleGrading (1 1 1) {second} (2 3 2) simpleGrading (1 1 1));",
+             "3 cells between"),
+            (f"blocks ({HEX} (2 2 2) simpleGrading (1 1 1) {second} (2 2 2) simpleGrading (1 2 1));",
+             "graded differently"),
             ("boundary (a { type wall; faces ((0 1 2 4)); });", "(0 1 2 4) is not a face"),
             ("patches (wall a ((0 1 2 3)) wall b ((0 1 2 3)));", "already in patch 'a'"),
             ("boundary (a { type cyclic; neighbourPatch b; faces ((0 1 2 3)); });", "neighbourPatch 'b'"),
@@ -161,7 +169,8 @@ class AgainstOpenFoam(BlockMeshTest):
 
     def test_its_tutorials(self):
         for name in ("incompressible/icoFoam/cavity/cavity", "incompressible/simpleFoam/pitzDaily",
-                     "incompressible/simpleFoam/backwardFacingStep2D", "stressAnalysis/solidDisplacementFoam/plateHole"):
+                     "incompressible/simpleFoam/backwardFacingStep2D",
+                     "stressAnalysis/solidDisplacementFoam/plateHole"):
             with self.subTest(name):
                 self.compare(self.openfoam_tutorial(name))
 
