@@ -21,7 +21,7 @@ static void coolingFoam(Simulation& run)
     while (run.loop())
     {
         solve(fvm::ddt(T) - fvm::laplacian(DT, T) + fvm::Sp(cooling, T));
-        Info << "T is between " << gMin(T) << " and " << gMax(T) << endl;
+        Info << "T is between " << gMin(T) << " and " << gMax(T) << nl;
     }
 }
 

@@ -48,7 +48,7 @@ struct Job::Data
         if (std::ranges::find(faults, Fault{rank, latest.version, call}) != faults.end())
         {
             Perr << "mock: killing rank " << rank << " at call " << call << " of version " << latest.version
-                 << endl;
+                 << nl;
             std::raise(SIGKILL);
         }
     }

@@ -62,7 +62,7 @@ public:
     template<class T>
     T getOr(const std::string& option, T fallback) const
     {
-        return found(option) ? get<T>(option) : fallback;
+        return found(option) ? get<T>(option) : std::move(fallback);
     }
 
     /// Whether -time or -latestTime was given.

@@ -266,7 +266,7 @@ Error Dictionary::error(std::string_view cause) const
     return location_.error(name_.empty() ? std::string(cause) : fmt::format("in '{}': {}", name_, cause));
 }
 
-void Dictionary::setValues(std::string_view key, NumberList values)
+void Dictionary::setValues(std::string_view key, const NumberList& values)
 {
     if (values.isUniform())
     {

@@ -81,7 +81,7 @@ public:
     template<class T>
     T getOr(std::string_view key, T fallback) const
     {
-        return found(key) ? get<T>(key) : fallback;
+        return found(key) ? get<T>(key) : std::move(fallback);
     }
 
     /// The entry's word, which must be one of `choices`.
@@ -143,7 +143,7 @@ public:
     }
 
     /// setField without a C++ type and without a copy.
-    void setValues(std::string_view key, NumberList values);
+    void setValues(std::string_view key, const NumberList& values);
     void setTokens(std::string_view key, Tokens tokens);
     void setDict(std::string_view key, Dictionary dictionary);
     void setEntry(Entry entry);

@@ -112,7 +112,7 @@ void Time::Data::listen()
     }
     if ((events & signalled) != 0 && !std::exchange(interrupted, true))
     {
-        Info << "Asked to stop by a signal: writing at the end of the step" << endl;
+        Info << "Asked to stop by a signal: writing at the end of the step" << nl;
     }
     writePending = writePending || (events & clockDue) != 0;
 }
@@ -130,7 +130,7 @@ void Time::Data::reread()
         }
         catch (const Error& failure)
         {
-            Info << "Warning: the edit of controlDict is ignored: " << failure.what() << endl;
+            Info << "Warning: the edit of controlDict is ignored: " << failure.what() << nl;
         }
     }
     Pstream::broadcast(text);
@@ -142,7 +142,7 @@ void Time::Data::reread()
     {
         fresh.emplace(Dictionary::parse(text, file.string()));
     }
-    Info << "Re-read " << file.string() << " at time " << now.name << endl;
+    Info << "Re-read " << file.string() << " at time " << now.name << nl;
     const detail::RunControls former = std::exchange(controls, std::move(*fresh));
     if (controls.writeInterval != former.writeInterval || controls.write != former.write)
     {

@@ -127,7 +127,7 @@ void CaseStore::start(Time& time, const std::vector<std::string>& required)
         {
             break;
         }
-        Info << "Passing over time " << candidates.back().name << ", which is not whole: " << reason << endl;
+        Info << "Passing over time " << candidates.back().name << ", which is not whole: " << reason << nl;
         passedOver_.push_back(candidates.back().name);
     }
     const Instant chosen = from == "latestTime"  ? candidates.back()

@@ -80,7 +80,7 @@ void sizes(const Words& words)
         require(std::string_view(global, globalBytes) == pattern(globalBytes, -1));
         require(std::string_view(local, localBytes) ==
                 pattern(std::min(globalBytes, 65536UL), RabitGetRank()));
-        Info << "version " << version << " has " << globalBytes << " bytes" << endl;
+        Info << "version " << version << " has " << globalBytes << " bytes" << nl;
     };
     load();
     for (std::size_t i = 0; words.at(i).find('=') == std::string::npos; ++i)

@@ -182,6 +182,7 @@ TEST(Dictionary, FaultsGiveFileLineAndCause)
         {"a #calc \"1/2\";", {"#calc", "#eval"}},
         {"#inclde \"x\"", {"#inclde", "#includeIfPresent"}},
         {"#include \"/no/such/file\"", {"f:1", "/no/such/file"}},
+        {"v (1 2 3); a #eval{ 2*$[(vector) v] };", {"vectors"}},
         {"a #eval{ 1/0 };", {"not finite"}},
         {"a #eval{ mag(vector(1, 2, 3)) };", {"vectors"}},
         {"\n#if true\n a 1;", {"f:2", "#endif"}},

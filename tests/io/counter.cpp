@@ -37,7 +37,7 @@ void count(const Arguments& arguments)
         return;
     }
     store->start(time, arguments.getOr<std::vector<std::string>>("fields", {"a", "b"}));
-    Pout << "pid " << getpid() << " starts at " << time.name() << endl;
+    Pout << "pid " << getpid() << " starts at " << time.name() << nl;
     std::vector<FieldFile> fields;
     for (const char* name : {"a", "b"})
     {
@@ -60,7 +60,7 @@ void count(const Arguments& arguments)
             store->write(time, fields);
         }
     }
-    Pout << "ends at " << time.name() << endl;
+    Pout << "ends at " << time.name() << nl;
 }
 
 } // namespace

@@ -45,8 +45,8 @@ void writePeersFile(const std::filesystem::path& path, const std::string& text)
 
 } // namespace
 
-Rendezvous::Rendezvous(std::filesystem::path path, int replicas, std::chrono::duration<double> limit)
-    : path_(std::filesystem::absolute(std::move(path))), replicas_(replicas), limit_(limit)
+Rendezvous::Rendezvous(const std::filesystem::path& path, int replicas, std::chrono::duration<double> limit)
+    : path_(std::filesystem::absolute(path)), replicas_(replicas), limit_(limit)
 {
     std::random_device random;
     id_ = fmt::format("{:08x}{:08x}", random(), random());

@@ -23,7 +23,7 @@ public:
         std::string port;
     };
 
-    Rendezvous(std::filesystem::path path, int replicas, std::chrono::duration<double> limit);
+    Rendezvous(const std::filesystem::path& path, int replicas, std::chrono::duration<double> limit);
     Rendezvous(const Rendezvous&) = delete;
     Rendezvous& operator=(const Rendezvous&) = delete;
 

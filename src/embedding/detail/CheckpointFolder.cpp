@@ -154,7 +154,7 @@ Checkpoint CheckpointFolder::load(bool withLocal, Location where) const
         }
         if (rank == 0)
         {
-            Perr << "Passing over checkpoint " << version << ": " << fault << endl;
+            Perr << "Passing over checkpoint " << version << ": " << fault << nl;
         }
     }
     return {};

@@ -73,7 +73,7 @@ std::size_t findClosing(std::string_view text, char close)
     return std::string_view::npos;
 }
 
-Lexer::Lexer(std::shared_ptr<const InputFile> file, Lists lists)
+Lexer::Lexer(const std::shared_ptr<const InputFile>& file, Lists lists)
     : scanner_{file, file->bytes().data(), file->bytes().data() + file->bytes().size()}, lists_(lists)
 {
     constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
@@ -214,8 +214,9 @@ Token Lexer::readWord()
                           : std::nullopt;
     if (!type)
     {
-        scanner_.at += word.starts_with('#') ? std::min(word.find('('), length) : length;
-        return Token::word({word.data(), scanner_.at});
+        const std::string_view taken = word.starts_with('#') ? word.substr(0, word.find('(')) : word;
+        scanner_.at += taken.size();
+        return Token::word(std::string(taken));
     }
     scanner_.at += close + 1;
     if (auto list = readPlainList(scanner_, *type, lists_))

@@ -10,7 +10,7 @@ namespace halocline::detail
 class Lexer
 {
 public:
-    explicit Lexer(std::shared_ptr<const InputFile> file, Lists lists = Lists::loaded);
+    explicit Lexer(const std::shared_ptr<const InputFile>& file, Lists lists = Lists::loaded);
 
     /// Reads the FoamFile header if one comes next, and from then on follows its format and arch.
     std::optional<FileHeader> readHeader();

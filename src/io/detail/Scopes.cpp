@@ -154,7 +154,7 @@ const Entry* Scopes::find(std::string_view name, Match match) const
 
 std::filesystem::path Scopes::caseFolder() const
 {
-    const std::filesystem::path start = std::filesystem::absolute(file_).lexically_normal().parent_path();
+    std::filesystem::path start = std::filesystem::absolute(file_).lexically_normal().parent_path();
     for (std::filesystem::path folder = start; folder.has_relative_path(); folder = folder.parent_path())
     {
         if (std::error_code ignored; std::filesystem::is_directory(folder / "system", ignored))
@@ -194,6 +194,10 @@ Scopes::Meaning Scopes::resolve(std::string_view macro, const FileLocation& wher
     {
         macro = macro.substr(1, macro.size() - 2);
     }
+    if (macro.starts_with('('))
+    {
+        throw where.error(fmt::format("'$[{}]': casts and arithmetic on vectors are not supported", macro));
+    }
     const std::size_t split = std::min(macro.find(":-"), macro.find(":+"));
     const std::string name = expandText(macro.substr(0, split), where);
     // In a value, `$internalField` must not be caught by a patch pattern such as ".*" on the way up.
@@ -228,7 +232,7 @@ Scopes::Meaning Scopes::resolve(std::string_view macro, const FileLocation& wher
         {
             throw Error(unknown);
         }
-        Info << "Warning: " << unknown.what() << ", and is ignored" << endl;
+        Info << "Warning: " << unknown.what() << ", and is ignored" << nl;
         return {};
     }
     if (entry != nullptr)
