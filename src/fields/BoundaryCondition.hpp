@@ -77,7 +77,7 @@ protected:
     localIndex cell(localIndex i) const { return mesh().owner()[patch_.start + i]; }
     const T& cellValue(localIndex i) const { return field_[cell(i)]; }
     vector normal(localIndex i) const { return mesh().normal(patch_.start + i); }
-    scalar deltaCoeff(localIndex i) const { return mesh().deltaCoeffs()[patch_.start + i]; }
+    scalar deltaCoeff(localIndex i) const { return mesh().deltaCoeff(patch_.start + i); }
 
     /// The field that the entry `key` names, or else the one called `key`.
     template<class FieldType>

@@ -4,21 +4,8 @@
 
 namespace halocline
 {
-namespace
-{
-
-Array<scalar> laplacianWeights(const FvMesh& mesh)
-{
-    Array<scalar> weights(mesh.nInternalFaces());
-    std::ranges::transform(mesh.magSf().first(weights.size()), mesh.deltaCoeffs(), weights.begin(), std::multiplies<>());
-    return weights;
-}
-
-} // namespace
-
 FvSolution::FvSolution(const FvMesh& mesh)
     : mesh_(mesh), file_(mesh.readDictionary("system/fvSolution")),
-      faceWeights_(mesh.reproducible() ? laplacianWeights(mesh) : Array<scalar>()),
       solvers_({.nRows = mesh.nCells(),
                 .nGhosts = mesh.nGhosts(),
                 .owner = mesh.owner().first(mesh.nInternalFaces()),
@@ -27,7 +14,7 @@ FvSolution::FvSolution(const FvMesh& mesh)
                 .plan = &mesh.ghostPlan(),
                 .comm = mesh.comm(),
                 .reproducible = mesh.reproducible(),
-                .faceWeights = faceWeights_})
+                .faceWeights = mesh.conductances().first(mesh.nInternalFaces())})
 {
     if (const Dictionary* factors = file_.findDict("relaxationFactors"))
     {

@@ -50,7 +50,6 @@ private:
 
     const FvMesh& mesh_;
     Dictionary file_;
-    Array<scalar> faceWeights_;
     LinearSolvers solvers_;
     std::map<std::string, std::vector<Solve>> solves_;
     bool finalIteration_ = false;

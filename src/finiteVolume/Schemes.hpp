@@ -70,7 +70,7 @@ public:
     virtual CellField<Gradient<T>> cellGradient(const CellField<T>& field) const = 0;
 };
 
-/// The gradient normal to an internal face: `deltaCoeffs * (neighbour - owner) + correction`.
+/// The gradient normal to an internal face: `conductance / area * (neighbour - owner) + correction`.
 template<class T>
 class SnGradScheme
 {
@@ -79,7 +79,7 @@ public:
     static constexpr const char* kind = "surface-normal gradient scheme";
 
     virtual ~SnGradScheme() = default;
-    virtual std::span<const scalar> deltaCoeffs() const = 0;
+    virtual std::span<const scalar> conductances() const = 0;
 
     /// Zero on the boundary.
     virtual std::optional<FaceField<T>> correction(const CellField<T>& /*field*/) const { return std::nullopt; }

@@ -82,7 +82,7 @@ CellField<Gradient<T>> grad(const CellField<T>& field, const std::string& term)
     {
         const localIndex slot = mesh.slot(face);
         const vector normal = mesh.normal(face);
-        const T wanted = mesh.deltaCoeffs()[face] * (field[slot] - field[mesh.owner()[face]]);
+        const T wanted = mesh.deltaCoeff(face) * (field[slot] - field[mesh.owner()[face]]);
         gradient[slot] += outer(normal, T(wanted - along(normal, gradient[slot])));
     }
     return gradient;
@@ -93,12 +93,12 @@ FaceField<T> snGrad(const CellField<T>& field)
 {
     const std::string name = "snGrad(" + field.name() + ')';
     const auto scheme = schemesOf(field.mesh()).template scheme<SnGradScheme<T>>("snGradSchemes", name);
-    const auto deltaCoeffs = scheme->deltaCoeffs();
+    const auto conductances = scheme->conductances();
     const auto correction = scheme->correction(field);
     return detail::onFaces<T>(field.mesh(), name,
                               [&](localIndex face, localIndex owner, localIndex neighbour) -> T
                               {
-                                  return deltaCoeffs[face] * (field[neighbour] - field[owner]) +
+                                  return conductances[face] / field.mesh().magSf(face) * (field[neighbour] - field[owner]) +
                                          (correction ? (*correction)[face] : zero<T>());
                               });
 }
@@ -148,7 +148,7 @@ CellField<scalar> average(const CellField<scalar>& field)
     const FvMesh& mesh = field.mesh();
     const auto sums = sumOverFaces<vector2D>(
         mesh, [&](localIndex face, localIndex owner, localIndex neighbour) -> vector2D
-        { return mesh.magSf()[face] * vector2D(lerp(mesh.weights()[face], field[owner], field[neighbour]), 1); });
+        { return mesh.magSf(face) * vector2D(lerp(mesh.weights()[face], field[owner], field[neighbour]), 1); });
     return extrapolated(pointwise("average(" + field.name() + ')', [](const vector2D& sum) { return sum[0] / sum[1]; }, sums));
 }
 
@@ -208,9 +208,7 @@ FaceField<scalar> ddtCorr(const volVectorField& U, const surfaceScalarField& phi
 
 FaceField<scalar> magSf(const FvMesh& mesh)
 {
-    FaceField<scalar> areas(mesh, "magSf");
-    std::ranges::copy(mesh.magSf(), areas.values().begin());
-    return areas;
+    return detail::onFaces<scalar>(mesh, "magSf", [&](localIndex face, localIndex, localIndex) { return mesh.magSf(face); });
 }
 
 template FaceField<scalar> interpolate(const CellField<scalar>&);

@@ -119,8 +119,7 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const std::string& name, Dif
     const detail::FvSchemes& schemes = detail::schemesOf(mesh);
     const auto scheme = schemes.rest<SnGradScheme<T>>(detail::FvSchemes::afterGaussLinear(
         schemes.entry("laplacianSchemes", "laplacian(" + name + ',' + psi.name() + ')')));
-    const auto deltaCoeffs = scheme->deltaCoeffs();
-    const auto areas = mesh.magSf();
+    const auto conductances = scheme->conductances();
     auto correction = scheme->correction(psi);
 
     auto& c = matrix.coefficients();
@@ -130,8 +129,8 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const std::string& name, Dif
     detail::forFaces(mesh, mesh.nInternalFaces(),
                      [&](localIndex face, localIndex owner, localIndex neighbour)
                      {
-                         const scalar conductance = sign * diffusivity(face, owner, neighbour) * areas[face];
-                         const scalar coefficient = conductance * deltaCoeffs[face];
+                         const scalar onFace = sign * diffusivity(face, owner, neighbour);
+                         const scalar coefficient = onFace * conductances[face];
                          c.upper[face] = first ? coefficient : c.upper[face] + coefficient;
                          if (!symmetric)
                          {
@@ -141,14 +140,14 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const std::string& name, Dif
                          c.diag[neighbour] -= coefficient;
                          if (correction)
                          {
-                             (*correction)[face] *= conductance;
+                             (*correction)[face] *= onFace * mesh.magSf(face);
                          }
                      });
     addBoundary(matrix,
                 [&](localIndex face, const FaceRule<T>& value) -> FaceRule<T>
                 {
                     const scalar coefficient = sign * diffusivity(face, mesh.owner()[face], mesh.slot(face)) *
-                                               areas[face] * deltaCoeffs[face];
+                                               conductances[face];
                     return {coefficient * (value.slope - filledWith<T>(1)), coefficient * value.offset};
                 });
     if (correction)

@@ -274,27 +274,26 @@ private:
     void measureDeltas(std::span<const vector> faceCentres)
     {
         const localIndex nFaces = mesh_.nFaces();
-        mesh_.areaSizes_.resize(nFaces);
         mesh_.weights_.resize(nFaces);
-        mesh_.deltaCoeffs_.resize(nFaces);
+        mesh_.conductances_.resize(nFaces);
         vector2D worstSquared = vector2D::Zero(); // of skewness and of non-orthogonality
         for (localIndex face = 0; face < nFaces; ++face)
         {
-            mesh_.areaSizes_[face] = std::max(mesh_.areas_[face].norm(), std::numeric_limits<scalar>::min());
+            const scalar area = mesh_.magSf(face);
             const vector normal = mesh_.normal(face);
             const vector delta = mesh_.delta(face);
             const scalar along = normal.dot(delta);
             if (face >= mesh_.nInternalFaces_)
             {
                 mesh_.weights_[face] = 0;
-                mesh_.deltaCoeffs_[face] = 1 / std::abs(along);
+                mesh_.conductances_[face] = area / std::abs(along);
                 continue;
             }
             const scalar far = normal.dot(mesh_.centres_[mesh_.neighbour_[face]] - faceCentres[face]);
             const scalar both = std::abs(far) + std::abs(along - far);
             mesh_.weights_[face] = both > 0 ? std::abs(far) / both : scalar(0.5);
             // The floor keeps a face that is nearly parallel to its delta from ruling the matrix.
-            mesh_.deltaCoeffs_[face] = 1 / std::max(along, scalar(0.05) * delta.norm());
+            mesh_.conductances_[face] = area / std::max(along, scalar(0.05) * delta.norm());
             worstSquared = worstSquared.cwiseMax(vector2D((faceCentres[face] - mesh_.Cf(face)).squaredNorm(),
                                                           (delta - along * normal).squaredNorm()));
         }

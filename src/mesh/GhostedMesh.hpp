@@ -4,6 +4,7 @@
 #include <mesh/PolyMesh.hpp>
 
 #include <array>
+#include <limits>
 #include <optional>
 #include <span>
 #include <string>
@@ -94,8 +95,8 @@ public:
 
     /// Face areas, pointing from owner to neighbour.
     std::span<const vector> Sf() const { return areas_; }
-    std::span<const scalar> magSf() const { return areaSizes_; }
-    vector normal(localIndex face) const { return areas_[face] / areaSizes_[face]; }
+    scalar magSf(localIndex face) const { return std::max(areas_[face].norm(), std::numeric_limits<scalar>::min()); }
+    vector normal(localIndex face) const { return areas_[face] * (1 / magSf(face)); }
 
     vector Cf(localIndex face) const
     {
@@ -110,7 +111,10 @@ public:
     std::span<const scalar> weights() const { return weights_; }
 
     /// One over the distance between a face's two centres along its normal.
-    std::span<const scalar> deltaCoeffs() const { return deltaCoeffs_; }
+    scalar deltaCoeff(localIndex face) const { return conductances_[face] / magSf(face); }
+
+    /// Each face's area times its deltaCoeff, which is its coefficient in a Laplacian.
+    std::span<const scalar> conductances() const { return conductances_; }
 
     /// Whether every internal face of the whole mesh is normal to its delta, to rounding.
     bool orthogonal() const { return orthogonal_; }
@@ -141,9 +145,8 @@ private:
     Array<vector> centres_;
     Array<scalar> volumes_;
     Array<vector> areas_;
-    Array<scalar> areaSizes_;
     Array<scalar> weights_;
-    Array<scalar> deltaCoeffs_;
+    Array<scalar> conductances_;
 
     /// From where a face's delta crosses it to its centre; empty if that is nowhere beyond rounding.
     Array<vector> skewness_;

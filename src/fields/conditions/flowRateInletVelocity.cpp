@@ -14,7 +14,7 @@ public:
     FlowRateInletVelocity(CellField<vector>& field, const Patch& patch, const Dictionary& settings)
         : FixedCondition(field, patch, settings),
           rate_(settings, settings.found("massFlowRate") ? "massFlowRate" : "volumetricFlowRate"),
-          ratePerSpeed_(gSum(mesh().magSf().subspan(patch.start, patch.size), mesh().comm()) *
+          ratePerSpeed_(totalArea() *
                         (settings.found("massFlowRate") ? settings.get<scalar>("rhoInlet") : 1))
     {
         if (settings.getOr("extrapolateProfile", false))
@@ -37,6 +37,16 @@ public:
     }
 
 private:
+    scalar totalArea() const
+    {
+        std::vector<scalar> areas(patch().size);
+        for (localIndex i = 0; i < patch().size; ++i)
+        {
+            areas[i] = mesh().magSf(patch().start + i);
+        }
+        return gSum<scalar>(areas, mesh().comm());
+    }
+
     TimeFunction<scalar> rate_;
     scalar ratePerSpeed_;
 };

@@ -17,8 +17,8 @@ CellField<Sum> weightedMoments(const FvMesh& mesh, Change change)
                      {
                          const vector step = face < mesh.nInternalFaces()
                                                  ? mesh.delta(face)
-                                                 : vector(mesh.normal(face) / mesh.deltaCoeffs()[face]);
-                         const Sum moment = outer(vector(mesh.magSf()[face] / step.squaredNorm() * step),
+                                                 : vector(mesh.normal(face) / mesh.deltaCoeff(face));
+                         const Sum moment = outer(vector(mesh.magSf(face) / step.squaredNorm() * step),
                                                   change(owner, neighbour, step));
                          sums[owner] += (1 - mesh.weights()[face]) * moment;
                          sums[neighbour] += mesh.weights()[face] * moment;

@@ -13,19 +13,19 @@ class UncorrectedSnGrad : public SnGradScheme<T>
 public:
     UncorrectedSnGrad(const FvMesh& mesh, TokenStream& /*tokens*/) : mesh_(mesh) {}
 
-    std::span<const scalar> deltaCoeffs() const override { return mesh_.deltaCoeffs(); }
+    std::span<const scalar> conductances() const override { return mesh_.conductances(); }
 
 protected:
     const FvMesh& mesh_;
 };
 
-struct InverseDistances
+struct OrthogonalConductances
 {
-    explicit InverseDistances(const FvMesh& mesh) : values(mesh.deltaCoeffs().begin(), mesh.deltaCoeffs().end())
+    explicit OrthogonalConductances(const FvMesh& mesh) : values(mesh.conductances().begin(), mesh.conductances().end())
     {
         for (localIndex face = 0; face < mesh.nInternalFaces(); ++face)
         {
-            values[face] = 1 / mesh.delta(face).norm();
+            values[face] = mesh.magSf(face) / mesh.delta(face).norm();
         }
     }
 
@@ -39,10 +39,10 @@ class OrthogonalSnGrad : public UncorrectedSnGrad<T>
 public:
     using UncorrectedSnGrad<T>::UncorrectedSnGrad;
 
-    std::span<const scalar> deltaCoeffs() const override
+    std::span<const scalar> conductances() const override
     {
         const FvMesh& mesh = this->mesh_;
-        return mesh.orthogonal() ? mesh.deltaCoeffs() : mesh.shared<InverseDistances>().values;
+        return mesh.orthogonal() ? mesh.conductances() : mesh.shared<OrthogonalConductances>().values;
     }
 };
 
@@ -65,7 +65,7 @@ public:
             mesh,
             [&](localIndex face, localIndex owner, localIndex neighbour)
             {
-                return along(mesh.normal(face) - mesh.deltaCoeffs()[face] * mesh.delta(face),
+                return along(mesh.normal(face) - mesh.deltaCoeff(face) * mesh.delta(face),
                              detail::lerp(mesh.weights()[face], gradient[owner], gradient[neighbour]));
             });
     }
@@ -96,7 +96,7 @@ public:
         detail::forFaces(mesh, result ? mesh.nInternalFaces() : 0,
                          [&](localIndex face, localIndex owner, localIndex neighbour)
                          {
-                             const scalar plain = mesh.deltaCoeffs()[face] * mag(T(field[neighbour] - field[owner]));
+                             const scalar plain = mesh.deltaCoeff(face) * mag(T(field[neighbour] - field[owner]));
                              const scalar extra = mag((*result)[face]);
                              (*result)[face] *= std::min<scalar>(share_ * plain / ((1 - share_) * extra + scalar(1e-15)), 1);
                          });

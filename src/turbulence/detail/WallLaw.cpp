@@ -37,7 +37,7 @@ std::vector<WallLaw::Flow> WallLaw::flows() const
     {
         const localIndex cell = mesh_.owner()[face];
         const vector slip = U[cell] - U[mesh_.slot(face)];
-        result.push_back({y[cell], nut[mesh_.slot(face)], slip, slip.norm() * mesh_.deltaCoeffs()[face]});
+        result.push_back({y[cell], nut[mesh_.slot(face)], slip, slip.norm() * mesh_.deltaCoeff(face)});
     }
     return result;
 }
