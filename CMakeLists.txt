@@ -31,9 +31,7 @@ if(NOT HALOCLINE_PSTREAM_ONLY)
 endif()
 
 foreach(layer IN LISTS haloclineLayers)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/src/${layer}/CMakeLists.txt)
-        add_subdirectory(src/${layer})
-    endif()
+    add_subdirectory(src/${layer})
 endforeach()
 
 if(NOT HALOCLINE_PSTREAM_ONLY)

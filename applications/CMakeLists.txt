@@ -1,5 +1,2 @@
-foreach(folder IN ITEMS utilities solvers)
-    if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
-endforeach()
+add_subdirectory(utilities)
+add_subdirectory(solvers)

@@ -74,7 +74,8 @@ private:
         const auto nCells = mesh_.nCells_ = static_cast<localIndex>(part_.nCells);
         mesh_.nGlobalCells_ = overRanks(globalLabel{nCells}, sumOp<globalLabel>());
         Array<globalLabel> globalCells(addressing_.cells.begin(), addressing_.cells.end());
-        const globalLabel nBelow = exscan(globalLabel{nCells}, sumOp<globalLabel>(), UPstream::msgType(), mesh_.comm_);
+        const globalLabel nBelow =
+            exscan(globalLabel{nCells}, sumOp<globalLabel>(), UPstream::msgType(), mesh_.comm_);
         if (globalCells.empty())
         {
             globalCells.resize(nCells);
@@ -82,14 +83,14 @@ private:
         }
         coupling_ = detail::findCoupling(part_, globalCells, mesh_.comm_);
         mesh_.nGhosts_ = static_cast<localIndex>(coupling_.ghostCells.size());
-        const Array<globalLabel> fileKeys = detail::localityKeys(part_, globalCells, coupling_, mesh_.lowerBound_,
-                                                                 mesh_.upperBound_, mesh_.comm_);
+        const Array<globalLabel> fileKeys = detail::localityKeys(
+            part_, globalCells, coupling_, mesh_.lowerBound_, mesh_.upperBound_, mesh_.comm_);
 
         Array<localIndex> order(nCells);
         std::iota(order.begin(), order.end(), 0);
         if (!std::ranges::is_sorted(fileKeys))
         {
-            std::ranges::stable_sort(order, {}, [&](localIndex cell) { return fileKeys[cell]; });
+            std::ranges::sort(order, {}, [&](localIndex cell) { return std::pair(fileKeys[cell], cell); });
         }
         Array<globalLabel> keys(nCells + mesh_.nGhosts_);
         mesh_.globalCells_.resize(keys.size());

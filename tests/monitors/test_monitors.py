@@ -14,7 +14,8 @@ FUNCTIONS = f"""functions
 {{
     points {{ type probes; libs (sampling); fields (p U); probeLocations ((0.4 0.5 0.5) (9 9 9) (1.7 0.3 0.8)); }}
     loads {{ type forces; libs (forces); {LOADS} }}
-    coefficients {{ type forceCoeffs; libs (forces); {LOADS} liftDir (0 1 0); dragDir (1 0 0); magUInf 2; lRef 3; Aref 4; }}
+    coefficients {{ type forceCoeffs; libs (forces); {LOADS}
+                    liftDir (0 1 0); dragDir (1 0 0); magUInf 2; lRef 3; Aref 4; }}
     solvers {{ type solverInfo; libs (utilityFunctionObjects); fields (U p); }}
 }}"""
 TABLES = ("points/0/p", "points/0/U", "loads/0/force.dat", "loads/0/moment.dat", "coefficients/0/coefficient.dat")

@@ -2,7 +2,7 @@
 import gzip
 import math
 import re
-from array import array
+import struct
 from pathlib import Path
 
 COMPONENTS = {b"scalar": 1, b"vector": 3, b"sphericalTensor": 1, b"symmTensor": 6, b"tensor": 9}
@@ -22,9 +22,8 @@ def read_internal(path: Path) -> list[float]:
     if text is None:
         start = entry.end()
         if re.search(rb"format\s+binary", data[:start]):
-            values = array("f" if b"scalar=32" in data[:start] else "d")
-            values.frombytes(data[start:start + COMPONENTS[entry[2]] * int(entry[3]) * values.itemsize])
-            return values.tolist()
+            layout = f"{COMPONENTS[entry[2]] * int(entry[3])}{'f' if b'scalar=32' in data[:start] else 'd'}"
+            return list(struct.unpack_from(layout, data, start))
         text = data[start:data.index(b";", start)]
     return [float(word) for word in re.split(rb"[\s()]+", text) if word]
 

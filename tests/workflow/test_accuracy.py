@@ -108,8 +108,8 @@ class Accuracy(FlowTest):
         set_scheme(case, "ddt", "default", "backward")
 
         def couette(y):
-            return y + sum(2 * (-1) ** k / (k * math.pi) * math.sin(k * math.pi * y) * math.exp(-(k * math.pi) ** 2 * time)
-                           for k in range(1, 20))
+            modes = [((-1) ** k, k * math.pi) for k in range(1, 20)]
+            return y + sum(2 * sign / w * math.sin(w * y) * math.exp(-w * w * time) for sign, w in modes)
 
         # On two ranks the halves' ranks also share an ordinary processor patch.
         for ranks in (2, 3):

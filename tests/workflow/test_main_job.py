@@ -4,7 +4,7 @@ import unittest
 from pathlib import Path
 
 from support.flows import RANKS, FlowTest, column, fixed, write_field
-from support.foam import needs_openfoam
+from support.foam import SOURCE, execute, needs_openfoam
 from workflow.variants import FLOW, VARIANTS
 
 
@@ -80,6 +80,19 @@ class MainJob(FlowTest):
         case = self.cavity()
         plain = self.solved(case, "icoFoam", ranks=4, env={"HALOCLINE_TRANSPORT": "mpi"})
         self.assert_fields_agree(plain, self.solved(case, "icoFoam", ranks=4), FLOW, 1e-8)
+
+    def test_two_hosts(self):
+        template = self.cavity()
+        serial = self.solved(template, "icoFoam")
+        for transport in ({}, {"HALOCLINE_TRANSPORT": "mpi"}):
+            case = self.new_case(template)
+            result = execute([SOURCE / "tests/support/twoHosts.sh", *case.command("icoFoam"), "-parallel"],
+                             env=transport, check=False)
+            if result.returncode == 77:
+                self.skipTest(result.stdout)
+            self.assertEqual(result.returncode, 0, result.stdout)
+            self.assertIn("on 4 ranks", result.stdout)
+            self.assert_fields_agree(case, serial, FLOW, 1e-8)
 
 
 @needs_openfoam

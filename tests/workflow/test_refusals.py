@@ -79,7 +79,7 @@ class Refusals(FlowTest):
                 ("constant/MRFProperties", "rotor { cellZone rotor; }", "MRFProperties is not supported"),
                 ("constant/dynamicMeshDict", "dynamicFvMesh dynamicMotionSolverFvMesh;", "moving mesh"),
                 ("constant/turbulenceProperties", "simulationType LES;", "'LES'"),
-                ("constant/turbulenceProperties", "simulationType RAS; RAS { RASModel realizableKE; }", "'realizableKE'")):
+                ("constant/turbulenceProperties", "simulationType RAS; RAS { RASModel kOmega; }", "'kOmega'")):
             with self.subTest(feature):
                 case = self.new_case(template)
                 case.write(name, text)

@@ -31,7 +31,8 @@ class Tutorials(FlowTest):
         self.assertAlmostEqual(sum(concentration[45::90]) / 30, 0.2, delta=0.01)
 
     def test_cylinder_doubles_the_speed_at_its_shoulder(self):
-        self.assertAlmostEqual(max(u for u, _, _ in column(self.result("cylinder", "potentialFoam"), "U")), 2, delta=0.08)
+        velocities = column(self.result("cylinder", "potentialFoam"), "U")
+        self.assertAlmostEqual(max(u for u, _, _ in velocities), 2, delta=0.08)
 
     def test_step_converges_with_a_bubble_of_several_heights(self):
         case = self.result("step", "simpleFoam")

@@ -154,7 +154,8 @@ def rotated_cyclic(test):
 def k_epsilon(test):
     case = test.turbulent_duct("kEpsilon")
     case.append("0/k", "boundaryField { left { type turbulentIntensityKineticEnergyInlet; intensity 0.1; } }")
-    case.append("0/epsilon", "boundaryField { left { type turbulentMixingLengthDissipationRateInlet; mixingLength 0.1; } }")
+    case.append("0/epsilon",
+                "boundaryField { left { type turbulentMixingLengthDissipationRateInlet; mixingLength 0.1; } }")
     case.append("system/fvSolution", "SIMPLE { consistent yes; }")
     return case, ["simpleFoam"], (*FLOW, "k", "epsilon", "nut")
 
@@ -174,7 +175,8 @@ def k_omega_sst(test):
 def spalart_allmaras(test):
     case = test.turbulent_duct("SpalartAllmaras", "nutUSpaldingWallFunction", corners=BOX)
     for name in ("nuTilda", "nut"):
-        case.append(f"0/{name}", "boundaryField { left { type freestream; freestreamValue uniform 0.004; value uniform 0.004; } }")
+        case.append(f"0/{name}",
+                    "boundaryField { left { type freestream; freestreamValue uniform 0.004; value uniform 0.004; } }")
     return case, ["simpleFoam"], (*FLOW, "nuTilda", "nut")
 
 

@@ -111,7 +111,7 @@ std::optional<tensor> cyclicRotation(const PolyPatch& half, const FaceGeometry& 
 std::vector<localIndex> describeSides(const PolyMesh& mesh, std::span<const globalLabel> globalCells,
                                       std::vector<CoupledPatch> patches, std::vector<FaceSide>& sides)
 {
-    std::ranges::stable_sort(patches, {}, &CoupledPatch::nearHalf);
+    std::ranges::sort(patches, {}, [](const CoupledPatch& p) { return std::pair(p.nearHalf, p.patch); });
     std::vector<localIndex> cells;
     std::unordered_set<label> listed;
     for (const CoupledPatch& coupled : patches)
@@ -120,7 +120,8 @@ std::vector<localIndex> describeSides(const PolyMesh& mesh, std::span<const glob
         {
             const label cell = mesh.owner[face];
             const auto [centre, area] = faceGeometry(mesh.points, mesh.faces[face]);
-            sides.push_back({globalCells[cell], {centre[0], centre[1], centre[2]}, {area[0], area[1], area[2]}});
+            sides.push_back(
+                {globalCells[cell], {centre[0], centre[1], centre[2]}, {area[0], area[1], area[2]}});
             if (coupled.nearHalf >= 0 || listed.insert(cell).second)
             {
                 cells.push_back(static_cast<localIndex>(cell));
@@ -134,7 +135,7 @@ std::vector<localIndex> describeSides(const PolyMesh& mesh, std::span<const glob
 void addGhosts(const PolyMesh& mesh, std::span<const globalLabel> globalCells,
                std::vector<CoupledPatch> patches, std::span<const FaceSide> sides, Coupling& coupling)
 {
-    std::ranges::stable_sort(patches, {}, &CoupledPatch::farHalf);
+    std::ranges::sort(patches, {}, [](const CoupledPatch& p) { return std::pair(p.farHalf, p.patch); });
     const auto newGhost = [&](globalLabel cell)
     {
         const auto ghost = static_cast<localIndex>(mesh.nCells + std::ssize(coupling.ghostCells));
