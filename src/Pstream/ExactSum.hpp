@@ -47,7 +47,8 @@ template<detail::Block Range>
                             Communicator comm = UPstream::worldComm, Location where = Location::current())
 {
     using T = detail::ElementOf<Range>;
-    std::array<ExactSum, sizeof(T) / sizeof(detail::ComponentOf<T>)> sums;
+    constexpr std::size_t width = sizeof(detail::ComponentOf<T>);
+    std::array<ExactSum, sizeof(T) / width> sums;
     const auto reduceSums = [&]
     { detail::allReduce({"exactSum", comm, where}, std::span<ExactSum>(sums), sumOp<ExactSum>()); };
     if constexpr (detail::EigenFixed<T>)

@@ -87,8 +87,8 @@ public:
         const detail::Call call{"listGatherValues", comm, where};
         std::vector<T> all(detail::rankIn(call) == masterNo() ? detail::sizeOf(call) : 0, value);
         detail::stream<T>(
-            call, [&](int) -> const T& { return value; }, [&](int i) -> decltype(auto) { return all[i]; },
-            detail::gatherStreamed);
+            call, [mine = &value](int) -> const T& { return *mine; },
+            [&](int i) -> decltype(auto) { return all[i]; }, detail::gatherStreamed);
         return all;
     }
 

@@ -49,9 +49,7 @@ void UOPstream::write(commsTypes type, int to, const void* data, std::size_t byt
     }
     else if (type == commsTypes::nonBlocking)
     {
-        detail::Transfer transfer;
-        startSend(transfer, route, data, bytes, detail::Buffer::users);
-        appendRequest(std::move(transfer));
+        startListedSend(route, data, bytes);
     }
     else
     {
@@ -69,9 +67,7 @@ std::size_t UIPstream::read(commsTypes type, int from, void* data, std::size_t b
     const detail::monitor::Scope scope(call);
     if (type == commsTypes::nonBlocking)
     {
-        detail::Transfer transfer;
-        startReceive(transfer, userRoute(call, from, tag), data, bytes, detail::Buffer::users);
-        appendRequest(std::move(transfer));
+        startListedReceive(userRoute(call, from, tag), data, bytes);
         return bytes;
     }
     detail::Route route = userRoute(call, from, tag, true);

@@ -220,9 +220,24 @@ private:
     template<class T>
     void getKeyed(T& table, std::uint64_t size)
     {
-        table.clear();
+        T old = std::move(table);
+        table.clear(); // NOLINT(bugprone-use-after-move): this makes it valid again
         for (std::uint64_t i = 0; i < size; ++i)
         {
+            if constexpr (requires {
+                              old.extract(old.begin());
+                              requires Block<typename T::mapped_type> && !Contiguous<typename T::value_type>;
+                          })
+            {
+                // Like a vector that is read into, a map keeps its storage.
+                if (!old.empty())
+                {
+                    auto node = old.extract(old.begin());
+                    (*this)(node.key(), node.mapped());
+                    table.insert(table.end(), std::move(node));
+                    continue;
+                }
+            }
             if constexpr (requires { typename T::mapped_type; })
             {
                 std::pair<typename T::key_type, typename T::mapped_type> entry;

@@ -86,30 +86,22 @@ std::string demangle(const std::type_info& type);
 template<class T>
 std::string typeName()
 {
-    if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, char>)
-    {
-        return demangle(typeid(T));
-    }
-    else if constexpr (std::is_arithmetic_v<T>)
+    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && !std::is_same_v<T, char>)
     {
         const char* kind = std::is_floating_point_v<T> ? "float" : std::is_signed_v<T> ? "int" : "uint";
         return kind + std::to_string(8 * sizeof(T));
     }
-    else if constexpr (HasHook<T>)
-    {
-        return demangle(typeid(T));
-    }
-    else if constexpr (EigenPlain<T>)
+    else if constexpr (EigenPlain<T> && !HasHook<T>)
     {
         const auto extent = [](int size) { return size < 0 ? std::string("n") : std::to_string(size); };
         return "matrix<" + typeName<typename T::Scalar>() + ", " + extent(T::RowsAtCompileTime) + ", " +
                extent(T::ColsAtCompileTime) + (T::IsRowMajor ? ", by rows>" : ">");
     }
-    else if constexpr (TupleLike<T> && Iterable<T>)
+    else if constexpr (TupleLike<T> && Iterable<T> && !HasHook<T>)
     {
         return "array<" + typeName<ElementOf<T>>() + ", " + std::to_string(std::tuple_size_v<T>) + ">";
     }
-    else if constexpr (TupleLike<T>)
+    else if constexpr (TupleLike<T> && !HasHook<T>)
     {
         // A pair and a tuple lie differently in memory, so lists of them must not read alike.
         std::string name = requires { typename T::first_type; } ? "pair<" : "tuple<";
@@ -120,11 +112,11 @@ std::string typeName()
         }(std::make_index_sequence<std::tuple_size_v<T>>());
         return name + ">";
     }
-    else if constexpr (Optional<T>)
+    else if constexpr (Optional<T> && !HasHook<T>)
     {
         return "optional<" + typeName<typename T::value_type>() + ">";
     }
-    else if constexpr (Iterable<T> && (!Contiguous<T>))
+    else if constexpr (Iterable<T> && !Contiguous<T> && !HasHook<T>)
     {
         using Element = std::remove_cv_t<typename T::value_type>;
         return std::is_same_v<Element, char> ? "string" : "list<" + typeName<Element>() + ">";

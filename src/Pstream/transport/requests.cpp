@@ -56,6 +56,23 @@ std::vector<Transfer>& requestList()
     return *threadRequests;
 }
 
+template<class Start>
+void startListed(const Start& start)
+{
+    std::vector<Transfer>& list = requestList();
+    Transfer& transfer = list.emplace_back();
+    transfer.listed = true;
+    try
+    {
+        start(transfer);
+    }
+    catch (...)
+    {
+        list.pop_back();
+        throw;
+    }
+}
+
 Transfer& requestAt(const Call& call, label i)
 {
     std::vector<Transfer>& list = requestList();
@@ -137,6 +154,16 @@ label appendRequest(Transfer&& transfer)
     std::vector<Transfer>& list = requestList();
     list.push_back(std::move(transfer));
     return static_cast<label>(list.size() - 1);
+}
+
+void startListedSend(const Route& route, const void* data, std::size_t bytes)
+{
+    startListed([&](Transfer& transfer) { startSend(transfer, route, data, bytes, Buffer::users); });
+}
+
+void startListedReceive(const Route& route, void* data, std::size_t bytes)
+{
+    startListed([&](Transfer& transfer) { startReceive(transfer, route, data, bytes, Buffer::users); });
 }
 
 std::vector<std::string> abandonRequests()

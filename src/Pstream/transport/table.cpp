@@ -113,7 +113,12 @@ Comm* findComm(Communicator handle)
     {
         return nullptr;
     }
-    Comm* comm = table().entries[handle.index()].load(std::memory_order_acquire);
+    Comm* comm = Table::entries[handle.index()].load(std::memory_order_acquire);
+    if (comm == nullptr) [[unlikely]]
+    {
+        // The first call makes the table.
+        comm = table().entries[handle.index()].load(std::memory_order_acquire);
+    }
     return comm != nullptr && comm->handle == handle ? comm : nullptr;
 }
 

@@ -81,8 +81,8 @@ std::size_t bytesIn(const Call& call, MPI_Status& status)
     refuse(call, "deadlock: the only rank waits for {}, which it has not sent", monitor::describe(operation));
 }
 
-void begin(Transfer& transfer, const Route& route, Role role, const void* data, std::size_t bytes,
-           Buffer whose)
+[[gnu::always_inline]] inline void begin(Transfer& transfer, const Route& route, Role role, const void* data,
+                                         std::size_t bytes, Buffer whose)
 {
     requireBuffer(route.call, data, bytes);
     transfer.operation = {
@@ -112,7 +112,7 @@ void end(Transfer& transfer, int code = MPI_SUCCESS, bool cancelled = false)
 
 void complete(Transfer& transfer, int code, MPI_Status& status)
 {
-    if (code == MPI_SUCCESS && transfer.operation.role == Role::receive)
+    if (code == MPI_SUCCESS && transfer.operation.role == Role::receive && !transfer.listed)
     {
         transfer.received = bytesIn(transfer.operation.call, status);
     }
@@ -282,8 +282,14 @@ void wait(Transfer& transfer, const Call& call)
     if (!session().polling && !transfer.extra) [[likely]]
     {
         requireRunning(call);
+        // MPI_Wait would set up a condition variable, which costs more than it saves.
         MPI_Status status;
-        complete(transfer, MPI_Wait(&transfer.request, &status), status);
+        int code = MPI_SUCCESS;
+        for (int done = 0; done == 0 && code == MPI_SUCCESS;)
+        {
+            code = MPI_Test(&transfer.request, &done, &status);
+        }
+        complete(transfer, code, status);
         return;
     }
     while (!test(transfer, call))

@@ -44,6 +44,9 @@ struct Transfer
     MPI_Request request = MPI_REQUEST_NULL;
     bool live = false;
 
+    /// It is in a request list, where nobody can ask how much was received.
+    bool listed = false;
+
     /// A call on the request list has told the user that it has finished.
     bool reported = false;
     std::size_t received = 0;
@@ -138,6 +141,10 @@ std::int64_t probeLocally(const Route& route);
 
 /// Appends to the calling thread's list, and returns the place.
 label appendRequest(Transfer&& transfer);
+
+/// Start a transfer in its place in the list, which saves moving it there.
+void startListedSend(const Route& route, const void* data, std::size_t bytes);
+void startListedReceive(const Route& route, void* data, std::size_t bytes);
 
 /// Abandons the live requests that nothing will wait for, and describes them.
 std::vector<std::string> abandonRequests();

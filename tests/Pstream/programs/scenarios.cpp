@@ -105,7 +105,7 @@ void stop(int argc, char** argv)
 void output(int argc, char** argv)
 {
     const ParallelRun run(argc, argv);
-    Info << "only" << ' ' << 1 << endl;
+    Info << "only" << ' ' << 1 << nl << std::flush;
     for (int i = 0; i < 20; ++i)
     {
         Pout << "begun " << std::flush;
