@@ -13,6 +13,7 @@ halocline_add_library(linear
         detail/Kernels.cpp
         detail/Matching.cpp
         detail/Multigrid.cpp
+        detail/Projection.cpp
         detail/Simd.cpp
         detail/SlicedPattern.cpp
         detail/Solver.cpp

@@ -48,7 +48,7 @@ TEST(Pressure, MovesCoarseLevelsOntoFewerRanks)
     const Part part(hexahedra({32, 32, 40}), Partition::slabs);
     const linear::FaceMatrix matrix(part.graph());
     const auto sizes =
-        linear::Multigrid(matrix.pattern(), matrix.weightedGraph(part.weights, part.weights, 1)).levelSizes();
+        linear::Multigrid(matrix, matrix.weightedGraph(part.weights, part.weights, 1)).levelSizes();
     const int nRanks = UPstream::nProcs();
     if (UPstream::master())
     {
@@ -128,6 +128,55 @@ TEST(Pressure, RebuildsAggregatesThatHaveGoneStale)
     LinearSolvers solvers(part.graph());
     solveChecked(solvers, along(1), controls);
     EXPECT_EQ(solveChecked(solvers, along(64), controls).performance.nIterations, fresh);
+}
+
+TEST(Pressure, StartsFromTheCorrectionsOfEarlierSteps)
+{
+    const Part part(hexahedra({16, 16, 16}), Partition::slabs);
+    System system(part, pressure);
+    LinearSolvers solvers(part.graph());
+    const auto iterationsAt = [&](double time, int seed)
+    {
+        Array<scalar> field = system.sampleField(seed);
+        const Array<scalar> drift = system.sampleField(seed + 1);
+        for (std::size_t i = 0; i < field.size(); ++i)
+        {
+            field[i] += static_cast<scalar>(time) * drift[i];
+        }
+        system.source = system.times(field);
+        const auto performance = solveChecked(solvers, system, controlsOf("GAMG", 1e-4)).performance;
+        EXPECT_TRUE(performance.converged);
+        return performance.nIterations;
+    };
+    const int unaided = iterationsAt(0, 0);
+    iterationsAt(0.1, 0);
+    EXPECT_LE(iterationsAt(0.2, 0), unaided / 2);
+    EXPECT_LE(iterationsAt(0, 5), unaided + 1);
+}
+
+TEST(Pressure, CoarsensAroundCellsWithHundredsOfNeighbours)
+{
+    constexpr globalLabel spacing = 200;
+    const auto forFaces = [](const std::function<void(const Face&)>& visit)
+    {
+        for (globalLabel cell = 1; cell < 40 * spacing; ++cell)
+        {
+            visit({(cell - 1) / spacing * spacing, cell, 1});
+        }
+    };
+    const Part part({40 * spacing, forFaces}, Partition::slabs);
+    const auto performance =
+        solveChecked(System(part, pressure), controlsOf("GAMG", 100 * tight)).performance;
+    EXPECT_TRUE(performance.converged);
+    EXPECT_LE(performance.nIterations, 30);
+}
+
+TEST(Pressure, HandsAnIndefiniteMatrixToAnotherMethod)
+{
+    const Part part(hexahedra({12, 12, 1}), Partition::slabs);
+    const System system(part, {.mass = -1.3});
+    const auto performance = solveChecked(system, controlsOf("PCG", 1e-4, "maxIter 5000;")).performance;
+    EXPECT_TRUE(performance.converged) << performance.method;
 }
 
 } // namespace halocline::model

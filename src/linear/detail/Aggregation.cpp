@@ -5,11 +5,10 @@ namespace halocline::linear
 namespace
 {
 
-/// Pairs the rows, then the pairs, and so on. `mass` has the values of the rows alone.
+/// Pairs the rows, then the pairs, and so on. `mass` has room for the ghosts.
 Aggregates pairRepeatedly(const Graph& graph, const Halo& halo, Array<float> mass, int nPasses,
                           Leftovers leftovers)
 {
-    mass.resize(graph.nColumns());
     halo.exchange(mass.data());
     Aggregates pairs = matchPairs(graph, halo, mass, leftovers);
     if (nPasses == 1)
@@ -18,18 +17,24 @@ Aggregates pairRepeatedly(const Graph& graph, const Halo& halo, Array<float> mas
     }
 
     Coarsening links;
-    const Graph coarse = contract(graph, pairs, Terms::unlisted, links);
-    pairs.parents = {};
+    Graph coarse = contract(graph, pairs, Terms::unlisted, links);
+    pairs = {};
     mass.resize(graph.firstGhost() + links.remoteChildren.size());
     Halo(graph.comm, links.remoteChildren, graph.firstGhost()).exchange(mass.data());
-    Array<float> coarseMass(coarse.nRows);
+    Array<float> coarseMass(coarse.nColumns());
     sumChildren(links, mass.data(), coarseMass.data());
+
+    mass = Array<float>();
+    links.children = Array<localIndex>();
+    links.childStart = Array<localIndex>();
 
     Aggregates larger = pairRepeatedly(coarse, Halo(graph.comm, coarse.ghosts, coarse.firstGhost()),
                                        std::move(coarseMass), nPasses - 1, leftovers);
-    larger.parents.resize(coarse.firstGhost() + links.remoteParents.size() + 1);
-    larger.parents.back() = noParent;
-    Halo(graph.comm, links.remoteParents, coarse.firstGhost()).exchange(larger.parents.data());
+    const localIndex firstRemoteParent = std::exchange(coarse, {}).firstGhost();
+    larger.parents.resize(firstRemoteParent);
+    larger.parents.reserve(firstRemoteParent + links.remoteParents.size() + 1);
+    larger.parents.resize(larger.parents.capacity(), noParent);
+    Halo(graph.comm, links.remoteParents, firstRemoteParent).exchange(larger.parents.data());
 
     Aggregates result{larger.nCoarseRows, Array<Parent>(graph.nColumns())};
     for (localIndex row = 0; row < graph.firstGhost(); ++row)
@@ -79,7 +84,7 @@ Aggregates aggregate(const Graph& graph, const Halo& halo)
 {
     // Eight rows make a compact aggregate only where rows are strongly coupled in three directions.
     // In a line or a plane they would hold errors that the smoother cannot damp.
-    Array<float> mass(graph.nRows);
+    Array<float> mass(graph.nColumns());
     std::array<globalLabel, 2> compactAndCoupled{};
     for (localIndex row = 0; row < graph.nRows; ++row)
     {

@@ -126,12 +126,16 @@ private:
                                     : parent.exists()   ? parent.address.index
                                                         : dropped;
         }
+        nTerms_ = movedEntries_.size();
         std::vector<localIndex> foreign;
         for (localIndex row = 0; row < fine_.nRows; ++row)
         {
-            for (localIndex entry = fine_.start[row]; entry < fine_.start[row + 1]; ++entry)
+            const localIndex own = coarseColumn_[row];
+            for (localIndex entry = fine_.start[row]; own >= 0 && entry < fine_.start[row + 1]; ++entry)
             {
-                if (coarseColumn_[fine_.column[entry]] == elsewhere && coarseColumn_[row] >= 0)
+                const localIndex other = coarseColumn_[fine_.column[entry]];
+                nTerms_ += static_cast<std::size_t>(other != own && other != dropped);
+                if (other == elsewhere)
                 {
                     foreign.push_back(fine_.column[entry]);
                     coarse_.ghosts.push_back(parents_[foreign.back()].address);
@@ -257,19 +261,26 @@ private:
         }
     }
 
+    localIndex* makeRoom()
+    {
+        coarse_.column.resize(2 * coarse_.column.size());
+        coarse_.weight.resize(coarse_.column.size());
+        return coarse_.column.data();
+    }
+
     void sumEntries(bool listTerms)
     {
-        // Pages that are reserved and never written cost nothing.
-        const std::size_t bound = fine_.column.size() + movedEntries_.size();
+        const std::size_t guess = std::min(nTerms_, 8 * static_cast<std::size_t>(coarse_.nRows)) + 1;
         coarse_.start.assign(coarse_.nRows + 1, 0);
-        coarse_.column.resize(bound);
-        coarse_.weight.resize(bound);
-        links_.terms.resize(listTerms ? bound : 0);
+        coarse_.column.resize(guess);
+        coarse_.weight.resize(guess);
+        links_.terms.resize(listTerms ? nTerms_ : 0);
+        links_.termStart.reserve(listTerms ? guess : 1);
         links_.termStart.assign(1, 0);
 
         Array<double> weights(coarse_.nColumns(), 0);
         Array<localIndex> counts(coarse_.nColumns(), 0);
-        localIndex* const columns = coarse_.column.data();
+        localIndex* columns = coarse_.column.data();
         localIndex end = 0;
         for (localIndex row = 0; row < coarse_.nRows; ++row)
         {
@@ -277,6 +288,10 @@ private:
             forTerms(row,
                      [&](localIndex column, localIndex /*position*/, float weight)
                      {
+                         if (std::cmp_equal(end, coarse_.column.size()))
+                         {
+                             columns = makeRoom();
+                         }
                          columns[end] = column;
                          end += static_cast<localIndex>(counts[column]++ == 0);
                          weights[column] += weight;
@@ -302,8 +317,6 @@ private:
         }
         coarse_.column.resize(end);
         coarse_.weight.resize(end);
-        links_.terms.resize(links_.termStart.back());
-        links_.terms.shrink_to_fit();
     }
 
     const Graph& fine_;
@@ -311,6 +324,7 @@ private:
     Coarsening& links_;
     int me_;
     Graph coarse_;
+    std::size_t nTerms_ = 0;
     Array<localIndex> coarseColumn_;
     std::vector<MovedRow> movedRows_;
     std::vector<localIndex> movedStart_{0};

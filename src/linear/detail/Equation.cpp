@@ -24,6 +24,21 @@ auto loadRows(const scalar* values, std::ptrdiff_t stride, localIndex row, local
     return stride == 1 ? L::load(first) : L::generate([=](int lane) { return first[3 * lane]; });
 }
 
+template<class L>
+auto loadCoefficients(const scalar* const* sides, const EntryOrigin* origins, const OriginRun* runs,
+                      std::size_t position)
+{
+    const OriginRun run = runs[position / sliceRows];
+    if (const std::ptrdiff_t stride = run.stride; stride != 0)
+    {
+        const scalar* first = sides[run.first.side()] + run.first.face() +
+                              stride * static_cast<std::ptrdiff_t>(position % sliceRows);
+        return L::generate([=](int lane) { return first[stride * lane]; });
+    }
+    return L::generate([=, from = origins + position](int lane)
+                       { return sides[from[lane].side()][from[lane].face()]; });
+}
+
 double powerOfTwoNear(double value)
 {
     return std::isnormal(value) ? std::ldexp(1.0, std::ilogb(value)) : 1;
@@ -150,7 +165,8 @@ void Equation::findResiduals(Unknowns unknowns)
 
     const auto body = [parts, toFloat, sides = sides.data(), system = system_, means = means_, scale = scale_,
                        nRows = pattern.nRows(), view = pattern.view(), origins = matrix_.origins(),
-                       values = matrix_.values().data(), extraBlocks = extraBlocks_.data(),
+                       runs = matrix_.runs(), values = matrix_.values().data(),
+                       extraBlocks = extraBlocks_.data(),
                        extraValues = extraValues_.data()]<class L>(L lanes, localIndex row, auto* terms)
     {
         typename L::Pack own[N];
@@ -160,9 +176,7 @@ void Equation::findResiduals(Unknowns unknowns)
         view.forEntries(lanes, row,
                         [&](auto position, auto fetch)
                         {
-                            const auto value =
-                                L::generate([from = origins + position, sides](int lane)
-                                            { return sides[from[lane].side()][from[lane].face()]; });
+                            const auto value = loadCoefficients<L>(sides, origins, runs, position);
                             if constexpr (First)
                             {
                                 L::store(values + position, scale * value);

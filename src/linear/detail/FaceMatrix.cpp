@@ -72,6 +72,20 @@ void forFaceEntries(const MatrixGraph& faces, Visit visit)
     }
 }
 
+OriginRun runOf(const EntryOrigin* slot)
+{
+    const auto stride = static_cast<localIndex>(slot[1].face() - slot[0].face());
+    for (localIndex lane = 1; lane < sliceRows; ++lane)
+    {
+        if (slot[lane].side() != slot[0].side() ||
+            static_cast<localIndex>(slot[lane].face() - slot[lane - 1].face()) != stride)
+        {
+            return {slot[0], 0};
+        }
+    }
+    return {slot[0], stride};
+}
+
 } // namespace
 
 FaceMatrix::FaceMatrix(const MatrixGraph& faces) : faces_(faces)
@@ -107,9 +121,59 @@ FaceMatrix::FaceMatrix(const MatrixGraph& faces) : faces_(faces)
         origins_[graph.position[entry]] = origins[entry];
     }
 
+    graph = {};
+    origins = Array<EntryOrigin>();
+    allocateValues();
+
+    runs_.resize(origins_.size() / sliceRows);
+    for (std::size_t slot = 0; slot < runs_.size(); ++slot)
+    {
+        runs_[slot] = runOf(&origins_[slot * sliceRows]);
+    }
+}
+
+void FaceMatrix::allocateValues()
+{
     // The multigrid appends the entries that it fetches from other ranks.
     values_.reserve(origins_.size() + 16 * ghosts_.size());
-    values_.resize(origins_.size());
+    values_.assign(origins_.size(), 0);
+}
+
+template<class Visit>
+void FaceMatrix::forEntries(Visit visit) const
+{
+    const PatternView view = pattern_.view();
+    for (localIndex row = 0; row < pattern_.nRows(); ++row)
+    {
+        view.forRow(row,
+                    [&](localIndex position, localIndex column)
+                    {
+                        if (origins_[position].side() != EntryOrigin::padding)
+                        {
+                            visit(row, column, position, origins_[position]);
+                        }
+                    });
+    }
+}
+
+void FaceMatrix::fillValues(std::span<const scalar> upper, std::span<const scalar> lower, double scale)
+{
+    allocateValues();
+    forEntries(
+        [&](localIndex /*row*/, localIndex /*column*/, localIndex position, EntryOrigin origin)
+        {
+            values_[position] = static_cast<float>(
+                scale * (origin.side() == EntryOrigin::upper ? upper : lower)[origin.face()]);
+        });
+}
+
+Array<localIndex> FaceMatrix::entryPositions() const
+{
+    Array<localIndex> positions(nEntries_);
+    localIndex* next = positions.data();
+    forEntries([&](localIndex /*row*/, localIndex /*column*/, localIndex position, EntryOrigin /*origin*/)
+               { *next++ = position; });
+    return positions;
 }
 
 Graph FaceMatrix::weightedGraph(std::span<const scalar> upper, std::span<const scalar> lower,
@@ -124,32 +188,24 @@ Graph FaceMatrix::weightedGraph(std::span<const scalar> upper, std::span<const s
     std::copy_n(faces_.globalRows.begin(), graph.nRows, graph.id.begin());
     std::copy_n(faces_.globalRows.begin() + graph.nRows, ghosts_.size(),
                 graph.id.begin() + graph.firstGhost());
-    graph.start.resize(graph.nRows + 1);
+    graph.start.assign(graph.nRows + 1, 0);
     graph.column.resize(nEntries_);
     graph.weight.resize(nEntries_);
-    graph.position.resize(nEntries_);
 
     const double half = std::abs(scale) / 2;
-    const PatternView view = pattern_.view();
     localIndex entry = 0;
+    forEntries(
+        [&](localIndex row, localIndex column, localIndex /*position*/, EntryOrigin origin)
+        {
+            const double sum = std::abs(upper[origin.face()]) + std::abs(lower[origin.face()]);
+            graph.column[entry] = column;
+            graph.weight[entry] = static_cast<float>(half * sum);
+            graph.start[row + 1] = ++entry;
+        });
     for (localIndex row = 0; row < graph.nRows; ++row)
     {
-        graph.start[row] = entry;
-        view.forRow(row,
-                    [&](localIndex position, localIndex column)
-                    {
-                        const EntryOrigin origin = origins_[position];
-                        if (origin.side() != EntryOrigin::padding)
-                        {
-                            const double sum =
-                                std::abs(upper[origin.face()]) + std::abs(lower[origin.face()]);
-                            graph.column[entry] = column;
-                            graph.weight[entry] = static_cast<float>(half * sum);
-                            graph.position[entry++] = position;
-                        }
-                    });
+        graph.start[row + 1] = std::max(graph.start[row + 1], graph.start[row]);
     }
-    graph.start[graph.nRows] = entry;
     return graph;
 }
 

@@ -29,6 +29,15 @@ private:
     std::uint32_t code_;
 };
 
+/// In a structured block the faces of a slot are evenly spaced, and need not be looked up one by one.
+struct OriginRun
+{
+    EntryOrigin first;
+
+    /// Zero if the slot is no such run.
+    localIndex stride;
+};
+
 /// The sliced form of a matrix that the caller holds by faces. The values belong to the latest solve.
 class FaceMatrix
 {
@@ -39,6 +48,7 @@ public:
     const MatrixGraph& faces() const { return faces_; }
     const SlicedPattern& pattern() const { return pattern_; }
     const EntryOrigin* origins() const { return origins_.data(); }
+    const OriginRun* runs() const { return runs_.data(); }
     Array<float>& values() { return values_; }
     Matrix matrix() const { return {&pattern_, values_.data()}; }
 
@@ -49,14 +59,28 @@ public:
             .globalRows[column < faces_.nRows ? column : column - pattern_.nPaddedRows() + faces_.nRows];
     }
 
-    /// The graph whose weights are the mean of |upper| and |lower|, times |scale|.
+    /// The graph whose weights are the mean of |upper| and |lower|, times |scale|. It has no positions yet.
     Graph weightedGraph(std::span<const scalar> upper, std::span<const scalar> lower, double scale) const;
 
+    /// The position of each entry of a weighted graph.
+    Array<localIndex> entryPositions() const;
+
+    /// Frees the values, and makes them again.
+    void dropValues() { values_ = Array<float>(); }
+    void fillValues(std::span<const scalar> upper, std::span<const scalar> lower, double scale);
+
 private:
+    /// Calls `visit(row, column, position, origin)` for each entry, row by row.
+    template<class Visit>
+    void forEntries(Visit visit) const;
+
+    void allocateValues();
+
     MatrixGraph faces_;
     std::vector<Address> ghosts_;
     SlicedPattern pattern_;
     Array<EntryOrigin> origins_;
+    Array<OriginRun> runs_;
     Array<float> values_;
     std::size_t nEntries_ = 0;
 };

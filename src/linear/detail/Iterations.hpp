@@ -14,6 +14,9 @@ class WorkVectors
 public:
     explicit WorkVectors(localIndex size) : size_(size) {}
 
+    /// Frees the vectors that are not lent.
+    void shrink() { vectors_.resize(nLent_); }
+
     /// The vectors come back when the lease ends. Leases must end in reverse order.
     class Lease
     {

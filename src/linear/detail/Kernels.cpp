@@ -146,6 +146,29 @@ void multiplyAndDot(const Matrix& matrix, const float* rowSum, float* x, const f
         &tally);
 }
 
+void multiplyPairAndDot(const Matrix& matrix, float* rowSum, Vectors x, const float* r, Vectors y,
+                        Tally& tally)
+{
+    forMatrixRows<5>(
+        matrix, {}, x,
+        [=, rows = MatrixRows(matrix), x = fixedCount<2>(x),
+         y = fixedCount<2>(y)]<class L>(L lanes, localIndex row, auto* terms)
+        {
+            typename L::Pack products[2];
+            rows.products(lanes, row, std::array{rowSum, rowSum}, x, products);
+            terms[0] = L::load(x[0] + row) * products[0];
+            terms[1] = L::load(x[0] + row) * products[1];
+            terms[2] = L::load(x[1] + row) * products[1];
+            forComponents<2>(
+                [&](int k)
+                {
+                    terms[3 + k] = L::load(x[k] + row) * L::load(r + row);
+                    L::store(y[k] + row, products[k]);
+                });
+        },
+        &tally);
+}
+
 void residual(const Matrix& matrix, const float* rowSum, const float* b, float* x, float* r)
 {
     forMatrixRows(matrix, {}, {&x, 1}, [=, rows = MatrixRows(matrix)]<class L>(L lanes, localIndex row)

@@ -27,6 +27,10 @@ void multiply(const Matrix& matrix, Components components, Vectors x, Vectors y)
 void multiplyAndDot(const Matrix& matrix, const float* rowSum, float* x, const float* r, float* y,
                     Tally& tally);
 
+/// y_k = A x_k for two vectors; sums x_0.y_0, x_0.y_1, x_1.y_1, x_0.r and x_1.r.
+void multiplyPairAndDot(const Matrix& matrix, float* rowSum, Vectors x, const float* r, Vectors y,
+                        Tally& tally);
+
 /// r = b - Ax
 void residual(const Matrix& matrix, const float* rowSum, const float* b, float* x, float* r);
 

@@ -82,8 +82,8 @@ public:
 private:
     struct Choice
     {
-        globalLabel id;
-        globalLabel matched;
+        globalLabel id : 62;
+        globalLabel matched : 2;
     };
 
     static constexpr std::uint8_t tooWeak = 3;

@@ -117,17 +117,17 @@ struct Multigrid::Level
     }
 };
 
-Multigrid::Multigrid(const SlicedPattern& pattern, Graph graph)
+Multigrid::Multigrid(const FaceMatrix& matrix, Graph graph)
 {
     Level& finest = *levels_.emplace_back(std::make_unique<Level>());
     finest.comm = graph.comm;
-    finest.matrix.pattern = &pattern;
+    finest.matrix.pattern = &matrix.pattern();
     finest.nGlobalRows =
         returnReduce<globalLabel>(graph.nRows, sumOp<globalLabel>(), UPstream::msgType(), graph.comm);
     while (true)
     {
         const globalLabel nFineRows = levels_.back()->nGlobalRows;
-        graph = coarsen(graph);
+        graph = coarsen(graph, matrix);
         Level& level = *levels_.back();
         if (level.takesPart && level.nGlobalRows <= maxDenseRows)
         {
@@ -156,7 +156,7 @@ Multigrid::Multigrid(const SlicedPattern& pattern, Graph graph)
 
 Multigrid::~Multigrid() = default;
 
-Graph Multigrid::coarsen(const Graph& graph)
+Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
 {
     Level& fine = *levels_.back();
     Level& level = *levels_.emplace_back(std::make_unique<Level>());
@@ -183,7 +183,14 @@ Graph Multigrid::coarsen(const Graph& graph)
         level.takesPart = me % groupSize == 0;
     }
 
+    // The finest level's set-up is the peak of a run's memory, so its large arrays live briefly.
+    if (&fine == levels_.front().get())
+    {
+        graph.position = finest.entryPositions();
+    }
     Graph coarse = contract(graph, aggregates, Terms::listed, fine.links);
+    graph.position = Array<localIndex>();
+    aggregates = {};
     fine.childHalo = Halo(graph.comm, fine.links.remoteChildren, graph.firstGhost());
     fine.parentHalo = Halo(graph.comm, fine.links.remoteParents, coarse.firstGhost());
     fine.termHalo = Halo(graph.comm, fine.links.remoteTerms, graph.nPositions);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <linear/detail/Kernels.hpp>
+#include <linear/detail/FaceMatrix.hpp>
 
 #include <memory>
 
@@ -22,8 +22,8 @@ public:
         asymmetric
     };
 
-    /// Chooses the aggregates from the weights of the finest level's graph, which has `pattern`.
-    Multigrid(const SlicedPattern& pattern, Graph graph);
+    /// Chooses the aggregates from the weights of one of the matrix's weighted graphs.
+    Multigrid(const FaceMatrix& matrix, Graph graph);
     Multigrid(const Multigrid&) = delete;
     Multigrid& operator=(const Multigrid&) = delete;
     ~Multigrid();
@@ -46,7 +46,7 @@ private:
     struct Level;
 
     /// Adds the level below the last, and returns its graph.
-    Graph coarsen(const Graph& graph);
+    Graph coarsen(Graph& graph, const FaceMatrix& finest);
 
     /// For each aggregate of the finest level, its outer couplings over its inner ones.
     std::vector<float> leakage();

@@ -57,7 +57,20 @@ struct Lanes
     static Pack generate(Function valueOfLane)
     {
         return [&]<int... Lane>(std::integer_sequence<int, Lane...>)
-        { return Pack{static_cast<T>(valueOfLane(Lane))...}; }(std::make_integer_sequence<int, Width>());
+        {
+            if constexpr (sizeof(Pack) <= 16)
+            {
+                return Pack{static_cast<T>(valueOfLane(Lane))...};
+            }
+            else
+            {
+                // Joining halves gives independent instructions where filling lane by lane gives a chain.
+                using Half = Lanes<T, Width / 2>;
+                return __builtin_shufflevector(
+                    Half::generate(valueOfLane),
+                    Half::generate([&](int lane) { return valueOfLane(lane + Width / 2); }), Lane...);
+            }
+        }(std::make_integer_sequence<int, Width>());
     }
 
     static Pack gather(const T* from, const localIndex* indices)

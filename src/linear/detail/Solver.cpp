@@ -112,6 +112,9 @@ void Solver::refine(Method method, const std::string& field, std::vector<Unknown
                     const std::array<double, 3>& targets, const Controls& controls)
 {
     prepare(method, field, unknowns);
+    Projection* projection = method == Method::multigridCG && !graph().reproducible
+                                 ? &projections_[{field, controls.relTol}]
+                                 : nullptr;
     bool headway = true;
     while (headway && !unknowns.empty())
     {
@@ -120,8 +123,17 @@ void Solver::refine(Method method, const std::string& field, std::vector<Unknown
         for (Unknown* unknown : unknowns)
         {
             before[unknown->index] = unknown->norm;
-            unknown->goal = std::max({0.98 * targets[unknown->index], floatReach * unknown->norm,
+            // Jacobi sweeps leave a smoother error than Gauss-Seidel's at the same residual, which slows
+            // SIMPLE.
+            const bool isRelative = targets[unknown->index] > controls.tolerance * unknown->normFactor;
+            const double margin = method == Method::jacobi && isRelative ? 0.35 : 0.98;
+            unknown->goal = std::max({margin * targets[unknown->index], floatReach * unknown->norm,
                                       std::min(0.05 * unknown->noise, 0.25 * unknown->norm)});
+        }
+        if (projection != nullptr)
+        {
+            projection->apply({matrix_.matrix(), tally_, work_, controls.minIter, controls.maxIter},
+                              *unknowns.front());
         }
         const Outcome outcome = iterate(method, field, unknowns, controls);
         if (outcome == Outcome::declined)
@@ -160,6 +172,11 @@ void Solver::refine(Method method, const std::string& field, std::vector<Unknown
                 headway = headway && (!stalled || unknown->goal > 0.25 * before[unknown->index]) &&
                           unknown->norm < std::max(before[unknown->index], target);
             }
+        }
+        if (projection != nullptr)
+        {
+            std::exchange(projection, nullptr)
+                ->remember(matrix_.pattern(), *unknowns.front(), equation_.system().x);
         }
         equation_.store(kept);
         unknowns = std::move(open);
@@ -204,10 +221,20 @@ void Solver::prepareMultigrid(Hierarchy& hierarchy, Multigrid::Cycle kind, const
             return;
         }
     }
+
+    // Coarsening takes more memory than anything else, so all that can be made again makes way.
     hierarchy = {};
+    work_.shrink();
+    matrix_.dropValues();
+    if (system.stride == 1)
+    {
+        std::for_each(solutions_.begin() + 1, solutions_.end(),
+                      [](Array<double>& idle) { idle = Array<double>(); });
+    }
     hierarchy.multigrid = std::make_unique<Multigrid>(
-        matrix_.pattern(), geometric_ ? matrix_.weightedGraph(faces.faceWeights, faces.faceWeights, 1)
-                                      : matrix_.weightedGraph(system.upper, system.lower, equation_.scale()));
+        matrix_, geometric_ ? matrix_.weightedGraph(faces.faceWeights, faces.faceWeights, 1)
+                            : matrix_.weightedGraph(system.upper, system.lower, equation_.scale()));
+    matrix_.fillValues(system.upper, system.lower, equation_.scale());
     refresh();
     if (!faces.reproducible)
     {

@@ -4,6 +4,7 @@
 #include <linear/detail/Dilu.hpp>
 #include <linear/detail/Iterations.hpp>
 #include <linear/detail/Multigrid.hpp>
+#include <linear/detail/Projection.hpp>
 
 #include <map>
 #include <optional>
@@ -62,6 +63,9 @@ private:
     bool geometric_;
     std::optional<Dilu> dilu_;
     std::map<std::string, Hierarchy> hierarchies_;
+
+    /// By field and relTol, which tells a final corrector from the others.
+    std::map<std::pair<std::string, double>, Projection> projections_;
 };
 
 } // namespace halocline::linear

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <linear/detail/Iterations.hpp>
+
+namespace halocline::linear
+{
+
+/// In a transient run, a solve's correction resembles those of the same solve in the steps before.
+/// This starts it with their combination that lowers the error's energy most (after Fischer 1998).
+class Projection
+{
+public:
+    /// Corrects x and r of a symmetric system, unless that has lately not been worth its cost. Collective.
+    void apply(const IterationContext& context, Unknown& unknown);
+
+    /// Keeps the step from `initial` to the unknown's x.
+    void remember(const SlicedPattern& pattern, const Unknown& unknown, const scalar* initial);
+
+private:
+    static constexpr int nKept = 2;
+
+    std::array<Array<float>, nKept> corrections_;
+
+    /// How many more solves to sit out.
+    int pause_ = nKept;
+};
+
+} // namespace halocline::linear
