@@ -6,10 +6,9 @@ foreach(folder IN ITEMS support ${haloclineLayers})
     endif()
 endforeach()
 
-if(HALOCLINE_INSTALL AND NOT HALOCLINE_SANITIZE)
-    add_subdirectory(install)
-endif()
-
 if(NOT HALOCLINE_PSTREAM_ONLY)
     add_subdirectory(workflow)
+    if(HALOCLINE_INSTALL AND NOT HALOCLINE_SANITIZE)
+        add_subdirectory(install)
+    endif()
 endif()

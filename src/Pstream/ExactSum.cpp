@@ -39,7 +39,8 @@ struct Pass
 };
 
 /// Takes the leading bits off the values, and leaves what remains in `rest`. The size is a multiple of lanes.
-#if defined(__x86_64__)
+// Clang does not emit the inline functions that a cloned function calls.
+#if defined(__x86_64__) && !defined(__clang__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
 Pass cutSlices(const double* values, double* rest, std::size_t size)
