@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times whole solver runs on 2 ranks beside OpenFOAM v2412's, in turns, and shows where the time goes."""
 import argparse
+import csv
 import re
 import subprocess
 import tempfile
@@ -143,15 +144,23 @@ def large(folder: Path, _: argparse.Namespace) -> None:
 
 
 def counts(folder: Path, _: argparse.Namespace) -> None:
+    """Counts, for the busiest rank, what steps 3 to 6 add to a run."""
     case = cube(folder)
-    case.set("controlDict", "endTime 0.025;")
-    print("Pressure iterations in the first 5 steps of cavity3D")
+
+    def count(ranks: int, steps: int) -> list[float]:
+        case.set("controlDict", f"endTime {0.005 * steps};")
+        case.ours("icoFoam", "-profile", "profile", ranks=ranks)
+        with open(folder / "profile/ranks.tsv") as table:
+            rows = list(csv.DictReader(table, delimiter="\t"))
+        iterations = sum(map(int, re.findall(r"for p,.* (\d+)$", case.log(), re.MULTILINE)))
+        return [iterations, *(max(float(row[key]) for row in rows) for key in ("messages", "reductions"))]
+
+    print("A step of cavity3D: ranks, pressure iterations, and a rank's messages and reductions")
     for ranks, split in ((2, "1 1 2"), (8, "2 2 2"), (64, "4 4 4")):
         case.set("decomposeParDict", f"numberOfSubdomains {ranks}; coeffs {{ n ({split}); }}")
         case.ours("decomposePar", "-force")
-        case.ours("icoFoam", "-profile", "profile", ranks=ranks)
-        iterations = sum(map(int, re.findall(r"for p,.* (\d+)$", case.log(), re.MULTILINE)))
-        print(f"  {ranks:>2} ranks: {iterations}", flush=True)
+        per_step = [(long - short) / 4 for short, long in zip(count(ranks, 2), count(ranks, 6))]
+        print(f"  {ranks:>3}", *(f"{figure:8.1f}" for figure in per_step), flush=True)
 
 
 def main() -> None:

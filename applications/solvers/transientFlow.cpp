@@ -29,9 +29,10 @@ void solveTransientFlow(Simulation& run, const std::string& algorithm)
         adjustPhi(phiHbyA, U, p);
         if (pimple.consistent())
         {
-            const auto limited = [](scalar rA, scalar H1) { return 1 / std::max(1 / rA - H1, 1 / (10 * rA)); };
-            makeConsistent(pointwise("(1|max(((1|(1|A(U)))-H(1)),(0.1|(1|A(U)))))", limited, rAU, UEqn.H1()), p,
-                           fvc::grad(p), rAU, HbyA, phiHbyA);
+            const auto limited = [](scalar rA, scalar H1)
+            { return 1 / std::max(1 / rA - H1, 1 / (10 * rA)); };
+            makeConsistent(pointwise("(1|max(((1|(1|A(U)))-H(1)),(0.1|(1|A(U)))))", limited, rAU, UEqn.H1()),
+                           p, fvc::grad(p), rAU, HbyA, phiHbyA);
         }
 
         while (pimple.correctNonOrthogonal())
@@ -67,6 +68,7 @@ void solveTransientFlow(Simulation& run, const std::string& algorithm)
     {
         while (pimple.correctOuter())
         {
+            // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): correctPressure changes p.
             const CellField<scalar> previousP = p;
             fvVectorMatrix UEqn(fvm::ddt(U) + fvm::div(phi, U) + turbulence->divDevReff(U));
             UEqn.relax();

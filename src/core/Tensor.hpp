@@ -16,7 +16,7 @@ using tensor = Eigen::Matrix<scalar, 3, 3, Eigen::RowMajor>;
 using symmTensor = Eigen::Matrix<scalar, 6, 1>;
 
 template<class T>
-inline constexpr int nComponents = sizeof(T) / sizeof(scalar);
+inline constexpr int nComponents = sizeof(T) / sizeof(scalar); // NOLINT(bugprone-sizeof-expression)
 
 template<class T>
 T zero()

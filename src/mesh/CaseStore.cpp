@@ -87,7 +87,7 @@ std::vector<Instant> CaseStore::times() const
     {
         times.push_back({std::strtod(name.c_str(), nullptr), name});
     }
-    std::ranges::stable_sort(times, {}, &Instant::value);
+    std::ranges::sort(times, {}, [](const Instant& time) { return std::tie(time.value, time.name); });
     return times;
 }
 

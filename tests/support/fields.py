@@ -31,7 +31,7 @@ def read_internal(path: Path) -> list[float]:
 def difference(ours: list[float], reference: list[float], norm: str = "max") -> float:
     """The largest or the L2 difference, relative to the reference."""
     def measure(values: list[float]) -> float:
-        return math.hypot(*values) if norm == "l2" else max(map(abs, values))
+        return math.hypot(*values) if norm == "l2" else max(abs(value) for value in values)
 
     if min(len(ours), len(reference)) <= 9:
         size = max(len(ours), len(reference))
