@@ -137,7 +137,7 @@ void reportSolve(const std::string& name, const model::Mesh& mesh, bool reproduc
 void reportMeshes(int n)
 {
     Info << fmt::format("{:<22}{:>10}{:>11}{:>15}{:>15}{:>12}\n", "pressure solve", "cells", "iterations",
-                        "first ns/cell", "later ns/cell", "bytes/cell");
+                        "first ns/cell", "later ns/cell", "kept B/cell");
     for (const int edge : {n * 32 / 100, n, n * 216 / 100})
     {
         reportSolve("cube", model::hexahedra({edge, edge, edge}));

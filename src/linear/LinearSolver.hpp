@@ -75,7 +75,7 @@ struct SolverPerformance
     bool converged = false;
 };
 
-/// The linear solvers of one mesh. They share a sparsity pattern and work space, and keep a multigrid
+/// The linear solvers of one mesh. They share a sparsity pattern, and keep a multigrid
 /// hierarchy for each field that needs one. `controls` is the field's entry in fvSolution.
 class LinearSolvers
 {

@@ -136,7 +136,7 @@ void FaceMatrix::allocateValues()
 {
     // The multigrid appends the entries that it fetches from other ranks.
     values_.reserve(origins_.size() + 16 * ghosts_.size());
-    values_.assign(origins_.size(), 0);
+    values_.resize(origins_.size());
 }
 
 template<class Visit>
@@ -159,6 +159,7 @@ void FaceMatrix::forEntries(Visit visit) const
 void FaceMatrix::fillValues(std::span<const scalar> upper, std::span<const scalar> lower, double scale)
 {
     allocateValues();
+    std::fill(values_.begin(), values_.end(), 0);
     forEntries(
         [&](localIndex /*row*/, localIndex /*column*/, localIndex position, EntryOrigin origin)
         {

@@ -65,7 +65,8 @@ public:
     /// The position of each entry of a weighted graph.
     Array<localIndex> entryPositions() const;
 
-    /// Frees the values, and makes them again.
+    /// The values need to exist only during a solve. allocateValues leaves them undefined.
+    void allocateValues();
     void dropValues() { values_ = Array<float>(); }
     void fillValues(std::span<const scalar> upper, std::span<const scalar> lower, double scale);
 
@@ -73,8 +74,6 @@ private:
     /// Calls `visit(row, column, position, origin)` for each entry, row by row.
     template<class Visit>
     void forEntries(Visit visit) const;
-
-    void allocateValues();
 
     MatrixGraph faces_;
     std::vector<Address> ghosts_;

@@ -111,7 +111,7 @@ WorkVectors::Lease::Lease(WorkVectors& pool, std::size_t count) : pool_(pool), c
 {
     while (pool.vectors_.size() < pool.nLent_ + count)
     {
-        pool.vectors_.emplace_back(pool.size_, 0.0F);
+        pool.vectors_.emplace_back(pool.size_);
     }
     for (std::size_t i = 0; i < count; ++i)
     {

@@ -8,7 +8,7 @@
 namespace halocline::linear
 {
 
-/// Single-precision vectors with room for ghosts, made on first use and shared by all solves.
+/// Single-precision vectors with room for ghosts, made on first use. Their values start undefined.
 class WorkVectors
 {
 public:

@@ -53,6 +53,19 @@ std::array<SolverPerformance, 3> Solver::solve(const std::string& field, const S
                                                std::array<bool, 3> solved, const Controls& controls)
 {
     const FlushSubnormals flush;
+    matrix_.allocateValues();
+    auto results = solveComponents(field, system, solved, controls);
+
+    // Between solves the caller's temporary fields can use this memory.
+    matrix_.dropValues();
+    work_.shrink();
+    solutions_ = {};
+    return results;
+}
+
+std::array<SolverPerformance, 3> Solver::solveComponents(const std::string& field, const SystemView& system,
+                                                         std::array<bool, 3> solved, const Controls& controls)
+{
     const auto count = static_cast<std::size_t>(std::count(solved.begin(), solved.end(), true));
     const WorkVectors::Lease residuals(work_, count);
     const WorkVectors::Lease rowSums(work_, count);
@@ -226,11 +239,7 @@ void Solver::prepareMultigrid(Hierarchy& hierarchy, Multigrid::Cycle kind, const
     hierarchy = {};
     work_.shrink();
     matrix_.dropValues();
-    if (system.stride == 1)
-    {
-        std::for_each(solutions_.begin() + 1, solutions_.end(),
-                      [](Array<double>& idle) { idle = Array<double>(); });
-    }
+
     hierarchy.multigrid = std::make_unique<Multigrid>(
         matrix_, geometric_ ? matrix_.weightedGraph(faces.faceWeights, faces.faceWeights, 1)
                             : matrix_.weightedGraph(system.upper, system.lower, equation_.scale()));

@@ -42,6 +42,9 @@ private:
         int nSolves = 0;
     };
 
+    std::array<SolverPerformance, 3> solveComponents(const std::string& field, const SystemView& system,
+                                                     std::array<bool, 3> solved, const Controls& controls);
+
     static std::string nameOf(Method method);
     std::vector<Method> methodsFor(const Controls& controls) const;
 
