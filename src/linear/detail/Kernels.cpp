@@ -34,8 +34,12 @@ struct MatrixRows
     {
         const auto own = L::load(x + row);
         auto sum = L::load(rowSum + row) * own;
-        pattern.forEntries(lanes, row, [&](auto position, auto fetch)
-                           { sum += L::load(values + position) * (fetch(x) - own); });
+        pattern.forEntries(lanes, row,
+                           [&](auto position, auto fetch)
+                           {
+                               prefetchAhead(values + position);
+                               sum += L::load(values + position) * (fetch(x) - own);
+                           });
         return sum;
     }
 
@@ -55,6 +59,7 @@ struct MatrixRows
         pattern.forEntries(lanes, row,
                            [&](auto position, auto fetch)
                            {
+                               prefetchAhead(values + position);
                                const auto value = L::load(values + position);
                                offDiagonal += value;
                                forComponents<N>([&](int c) { sums[c] += value * (fetch(x[c]) - own[c]); });

@@ -86,6 +86,13 @@ struct Lanes
     }
 };
 
+/// Asks for a stream's data some way ahead, which the processor's own prefetching does too late.
+inline void prefetchAhead(const void* stream)
+{
+    constexpr std::ptrdiff_t bytesAhead = 2048;
+    __builtin_prefetch(static_cast<const char*>(stream) + bytesAhead);
+}
+
 /// The widest vector registers to use: 16, 32 or 64 bytes. HALOCLINE_VECTOR_BYTES can lower it.
 int vectorBytes();
 

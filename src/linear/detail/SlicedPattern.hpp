@@ -54,6 +54,7 @@ struct PatternView
         const localIndex* indices = columns + slice->firstColumn + lane;
         for (std::ptrdiff_t slot = slice->firstSlot; slot < end; ++slot, indices += sliceRows)
         {
+            prefetchAhead(indices);
             visit(slot * sliceRows + lane, [=](const auto* x) { return L::gather(x, indices); });
         }
     }
