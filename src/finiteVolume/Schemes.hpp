@@ -70,7 +70,7 @@ public:
     virtual CellField<Gradient<T>> cellGradient(const CellField<T>& field) const = 0;
 };
 
-/// The gradient normal to an internal face: `conductance / area * (neighbour - owner) + correction`.
+/// The gradient normal to a face, times its area: `conductance * (neighbour - owner) + correction`.
 template<class T>
 class SnGradScheme
 {

@@ -98,8 +98,7 @@ FaceField<T> snGrad(const CellField<T>& field)
     return detail::onFaces<T>(field.mesh(), name,
                               [&](localIndex face, localIndex owner, localIndex neighbour) -> T
                               {
-                                  return conductances[face] / field.mesh().magSf(face) * (field[neighbour] - field[owner]) +
-                                         (correction ? (*correction)[face] : zero<T>());
+                                  return (conductances[face] * (field[neighbour] - field[owner]) + (correction ? (*correction)[face] : zero<T>())) / field.mesh().magSf(face);
                               });
 }
 

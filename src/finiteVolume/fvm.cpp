@@ -140,7 +140,7 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const std::string& name, Dif
                          c.diag[neighbour] -= coefficient;
                          if (correction)
                          {
-                             (*correction)[face] *= onFace * mesh.magSf(face);
+                             (*correction)[face] *= onFace;
                          }
                      });
     addBoundary(matrix,

@@ -46,6 +46,20 @@ public:
     }
 };
 
+/// The part of each internal face's area that the difference between its two cells does not cover.
+struct CorrectionAreas
+{
+    explicit CorrectionAreas(const FvMesh& mesh) : values(mesh.nInternalFaces())
+    {
+        for (localIndex face = 0; face < mesh.nInternalFaces(); ++face)
+        {
+            values[face] = mesh.Sf()[face] - mesh.conductances()[face] * mesh.delta(face);
+        }
+    }
+
+    Array<vector> values;
+};
+
 /// The over-relaxed correction for non-orthogonality (Jasak 1996).
 template<class T>
 class CorrectedSnGrad : public UncorrectedSnGrad<T>
@@ -61,11 +75,12 @@ public:
             return std::nullopt;
         }
         const auto gradient = fvc::grad(field);
+        const std::span<const vector> areas = mesh.shared<CorrectionAreas>().values;
         return detail::onInternalFaces<T>(
             mesh,
             [&](localIndex face, localIndex owner, localIndex neighbour)
             {
-                return along(mesh.normal(face) - mesh.deltaCoeff(face) * mesh.delta(face),
+                return along(areas[face],
                              detail::lerp(mesh.weights()[face], gradient[owner], gradient[neighbour]));
             });
     }
@@ -96,9 +111,9 @@ public:
         detail::forFaces(mesh, result ? mesh.nInternalFaces() : 0,
                          [&](localIndex face, localIndex owner, localIndex neighbour)
                          {
-                             const scalar plain = mesh.deltaCoeff(face) * mag(T(field[neighbour] - field[owner]));
+                             const scalar plain = mesh.conductances()[face] * mag(T(field[neighbour] - field[owner]));
                              const scalar extra = mag((*result)[face]);
-                             (*result)[face] *= std::min<scalar>(share_ * plain / ((1 - share_) * extra + scalar(1e-15)), 1);
+                             (*result)[face] *= std::min<scalar>(share_ * plain / ((1 - share_) * extra + scalar(1e-15) * mesh.magSf(face)), 1);
                          });
         return result;
     }
