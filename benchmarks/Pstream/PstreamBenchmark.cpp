@@ -1,7 +1,7 @@
 // Times Pstream, plain MPI and Boost.MPI in turns, and prints medians.
 //
 //     mpirun -np 2 PstreamBenchmark [reduce] [plan] [streams] [exact] [raw]
-//     mpirun -np N PstreamBenchmark consensus ROUNDS    (only runs the rounds, for counting messages)
+//     HALOCLINE_PROFILE=DIR mpirun -np N PstreamBenchmark consensus ROUNDS   (DIR/ranks.tsv counts messages)
 
 #include <Pstream/Pstream.hpp>
 #include <Pstream/native.hpp>
@@ -253,6 +253,8 @@ int main(int argc, char** argv)
     if (argc == 3 && std::string(argv[1]) == "consensus")
     {
         consensusRounds(std::stoi(argv[2]));
+        UPstream::shutdown();
+        return 0;
     }
     run("reduce", reductions);
     run("plan", plans);

@@ -11,7 +11,7 @@ function(pstream_test name)
     set_tests_properties(${tests} PROPERTIES FAIL_REGULAR_EXPRESSION "warning: ")
 endfunction()
 
-pstream_test(serial COMMAND PstreamTests --serial)
+pstream_test(serial COMMAND PstreamTests --serial ENVIRONMENT ASAN_OPTIONS=detect_leaks=1)
 pstream_test(shared COMMAND PstreamTests RANKS 1 2 3 4 7)
 pstream_test(mpi COMMAND PstreamTests RANKS 2 3 4 7 ENVIRONMENT HALOCLINE_TRANSPORT=mpi)
 pstream_test(checked COMMAND PstreamTests RANKS 4 ENVIRONMENT HALOCLINE_CHECK=1)

@@ -40,7 +40,8 @@ class Mistakes(unittest.TestCase):
     def test_shared_memory_catches_mismatches_without_the_checker(self):
         for name in ("differentOperators", "differentTypes", "differentCounts", "skippedReduction"):
             result = launch(3, "wrong", name)
-            self.assertEqual((result.returncode, result.stdout.count("is in another collective")), (1, 1), name)
+            self.assertEqual(result.returncode, 1, name)
+            self.assertEqual(result.stdout.count("is in another collective"), 1, result.stdout)
 
     def test_plans_on_the_mpi_transport(self):
         for expectation in expectations():
@@ -52,7 +53,8 @@ class Mistakes(unittest.TestCase):
         result = launch("two hosts", "wrong", "smallSendsFirst", HALOCLINE_CHECK=1)
         if result.returncode == 77:
             self.skipTest(result.stdout)
-        self.assertEqual((result.stdout.count("deadlock:"), result.stdout.count("waits for")), (1, 4), result.stdout)
+        self.assertEqual(result.stdout.count("deadlock:"), 1, result.stdout)
+        self.assertEqual(result.stdout.count("waits for"), 4, result.stdout)
 
 
 if __name__ == "__main__":

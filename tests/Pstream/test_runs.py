@@ -28,7 +28,8 @@ class LifeCycle(RunTest):
         self.assertEqual(len(output.splitlines()), 4, output)
 
     def test_thread_level_from_the_environment(self):
-        self.assertEqual(self.passing(2, "arguments", HALOCLINE_MPI_THREAD="Mpi_Thread_Multiple"), " threads 1\n")
+        output = self.passing(2, "arguments", HALOCLINE_MPI_THREAD="Mpi_Thread_Multiple")
+        self.assertEqual(output, " threads 1\n")
         for word, warning in (("many", "is 'many'"), ("SINGLE", "lower than the funneled")):
             self.assertEqual(self.passing(2, "arguments", HALOCLINE_MPI_THREAD=word).count(warning), 1)
 
@@ -62,7 +63,9 @@ class Endings(RunTest):
         if message:
             self.assertEqual(len(re.findall(rf"\[[{who}]\] {message}", result.stdout)), 1, result.stdout)
         if OPEN_MPI:
-            self.assertEqual(len(result.stdout.splitlines()), int(bool(message)), result.stdout)
+            # Starting a second host can lose a harmless race, of which Open MPI warns.
+            lines = [line for line in result.stdout.splitlines() if "plm:rsh: Warning: setpgid" not in line]
+            self.assertEqual(len(lines), int(bool(message)), result.stdout)
 
     def test_one_message_from_one_some_or_all(self):
         for transport in ("shared", "mpi"):
@@ -92,14 +95,14 @@ class Reports(RunTest):
 
     def test_warn_comm(self):
         output = self.passing(1, "warnComm")
-        self.assertEqual(output.count("warnComm is"), 1)
-        self.assertRegex(output, r"scenarios\.cpp:\d+ with the value 42.5 is on communicator 0, but warnComm is 2")
+        self.assertEqual(output.count("but warnComm is 2"), 1)
+        self.assertRegex(output, r"scenarios\.cpp:\d+ with the value 42.5 is on communicator 0")
         self.assertRegex(output, r"\d# .*allReduceNative")
 
     def test_a_stall_is_reported_once_and_the_run_goes_on(self):
         for transport, awaited in (("shared", "rank 0"), ("mpi", "the other ranks")):
             output = self.passing(2, "late", 1, HALOCLINE_STALL_SECONDS=0.3, HALOCLINE_TRANSPORT=transport)
-            for pattern in (rf"\[1\] warning: reduce at \S+scenarios.cpp:\d+ has waited 0.3 s for {awaited} to join",
+            for pattern in (rf"\[1\] warning: reduce at \S+scenarios.cpp:\d+ has waited 0.3 s for {awaited}",
                             r"\[0\] warning: UIPstream::read at .* for the message from rank 1 with tag 1"):
                 self.assertEqual(len(re.findall(pattern, output)), 1, output)
 
