@@ -10,7 +10,8 @@ namespace
 
 /// Reads a field, or else makes one that is fixed at 0 on the patches where `model` is (or is not) fixed.
 template<class T>
-volScalarField readOrMake(const std::string& name, const Dimensions& dimensions, const VolField<T>& model, bool fixedAlike)
+volScalarField readOrMake(const std::string& name, const Dimensions& dimensions, const VolField<T>& model,
+                          bool fixedAlike)
 {
     if (model.mesh().hasFieldFile(name))
     {
@@ -25,10 +26,12 @@ volScalarField readOrMake(const std::string& name, const Dimensions& dimensions,
 }
 
 /// The pressure that balances the acceleration along the streamlines.
-void solveEulerPressure(volScalarField& p, const volVectorField& U, const surfaceScalarField& phi, SolutionControl& control)
+void solveEulerPressure(volScalarField& p, const volVectorField& U, const surfaceScalarField& phi,
+                        SolutionControl& control)
 {
     const ReferenceLevel level(p, control.settings());
-    const scalar still = scalar(1e-15) * gAverage(pointwise("", [](const vector& u) { return u.squaredNorm(); }, U));
+    const scalar still =
+        scalar(1e-15) * gAverage(pointwise("", [](const vector& u) { return u.squaredNorm(); }, U));
     const auto streamwise = pointwise(
         "div(phi,U)", [&](const vector& u, const vector& acceleration) -> vector
         { return u * (u.dot(acceleration) / (u.squaredNorm() + still)); }, U, fvc::div(phi, U));

@@ -31,5 +31,6 @@ static void scalarTransportFoam(Simulation& run)
 
 int main(int argc, char** argv)
 {
-    return runSolver(argc, argv, {"scalarTransportFoam", "A passive scalar in a given flow", {"T", "U"}}, scalarTransportFoam);
+    return runSolver(argc, argv, {"scalarTransportFoam", "A passive scalar in a given flow", {"T", "U"}},
+                     scalarTransportFoam);
 }

@@ -61,5 +61,7 @@ static void simpleFoam(Simulation& run)
 
 int main(int argc, char** argv)
 {
-    return runSolver(argc, argv, {"simpleFoam", "Steady incompressible flow, laminar or turbulent", {"U", "p"}}, simpleFoam);
+    return runSolver(argc, argv,
+                     {"simpleFoam", "Steady incompressible flow, laminar or turbulent", {"U", "p"}},
+                     simpleFoam);
 }

@@ -119,9 +119,10 @@ public:
     }
 
 protected:
-    MixedCondition(CellField<T>& field, const Patch& patch, const Dictionary& settings, ConditionTraits traits,
-                   Array<T> reference, scalar fraction)
-        : BoundaryCondition<T>(field, patch, settings, traits), reference_(std::move(reference)),
+    MixedCondition(CellField<T>& field, const Patch& patch, const Dictionary& settings,
+                   ConditionTraits traits, Array<T> reference, scalar fraction)
+        : BoundaryCondition<T>(field, patch, settings, traits),
+          reference_(std::move(reference)),
           fraction_(patch.size, fraction)
     {
     }

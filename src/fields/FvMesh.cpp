@@ -3,7 +3,8 @@
 namespace halocline
 {
 
-RegisteredField::RegisteredField(const FvMesh& mesh, std::string name) : registry_(mesh), key_(std::move(name))
+RegisteredField::RegisteredField(const FvMesh& mesh, std::string name)
+    : registry_(mesh), key_(std::move(name))
 {
     if (!mesh.fields_.emplace(key_, this).second)
     {
@@ -17,7 +18,9 @@ RegisteredField::~RegisteredField()
 }
 
 FvMesh::FvMesh(const MeshPart& part, const Time& time, CaseStore& store, bool reproducible)
-    : GhostedMesh(part.mesh, part.addressing, UPstream::worldComm), time_(time), store_(store),
+    : GhostedMesh(part.mesh, part.addressing, UPstream::worldComm),
+      time_(time),
+      store_(store),
       reproducible_(reproducible)
 {
 }

@@ -49,8 +49,8 @@ void StoredField<T, Where>::readValues(const FieldFile& file)
     const auto found = file.content.get<Dimensions>("dimensions");
     if (found != dimensions_)
     {
-        throw file.content.error("dimensions",
-                                 fmt::format("{} must have dimensions {}, not {}", this->name(), dimensions_, found));
+        throw file.content.error("dimensions", fmt::format("{} must have dimensions {}, not {}", this->name(),
+                                                           dimensions_, found));
     }
     detail::readFromFile(file, *this);
     if (this->mesh().hasFieldFile(this->name() + "_0"))

@@ -33,8 +33,8 @@ TimeFunction<T>::TimeFunction(const Dictionary& settings, const std::string& key
         rows_.emplace_back(0, tokens.read<T>());
     }
     tokens.expectEnd();
-    if (rows_.empty() ||
-        std::ranges::adjacent_find(rows_, std::greater_equal<>(), &std::pair<double, T>::first) != rows_.end())
+    if (rows_.empty() || std::ranges::adjacent_find(rows_, std::greater_equal<>(),
+                                                    &std::pair<double, T>::first) != rows_.end())
     {
         throw tokens.error("a table needs one row or more, with times that rise");
     }
@@ -49,7 +49,8 @@ T TimeFunction<T>::operator()(double time) const
     {
         if (outOfBounds_ == "error")
         {
-            throw location_.error(fmt::format("time {} is outside the table, from {} to {}", time, first, last));
+            throw location_.error(
+                fmt::format("time {} is outside the table, from {} to {}", time, first, last));
         }
         if (outOfBounds_ == "repeat")
         {

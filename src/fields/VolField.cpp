@@ -97,14 +97,16 @@ template<class T>
 void VolField<T>::correctBoundaryConditions()
 {
     updateConditions();
-    detail::updateGhostsDuring(*this, [this] { std::ranges::for_each(conditions_, &BoundaryCondition<T>::evaluate); });
+    detail::updateGhostsDuring(*this, [this]
+                               { std::ranges::for_each(conditions_, &BoundaryCondition<T>::evaluate); });
     conditionsUpdated_ = false;
 }
 
 template<class T>
 bool VolField<T>::needsReference() const
 {
-    return std::ranges::none_of(conditions_, [](const auto& condition) { return condition->traits().fixesValue; });
+    return std::ranges::none_of(conditions_,
+                                [](const auto& condition) { return condition->traits().fixesValue; });
 }
 
 template<class T>

@@ -10,8 +10,9 @@ namespace detail
 {
 
 template<class A>
-concept AnyField = std::derived_from<std::remove_cvref_t<A>, Field<typename std::remove_cvref_t<A>::value_type,
-                                                                   std::remove_cvref_t<A>::place>>;
+concept AnyField =
+    std::derived_from<std::remove_cvref_t<A>,
+                      Field<typename std::remove_cvref_t<A>::value_type, std::remove_cvref_t<A>::place>>;
 
 template<class A>
 concept Number = std::is_arithmetic_v<std::remove_cvref_t<A>>;
@@ -21,9 +22,9 @@ concept FieldOperands = (AnyField<A> && (AnyField<B> || Number<B>)) || (Number<A
 
 /// The type that holds the value of a number or an Eigen expression.
 template<class E>
-using Plain = std::conditional_t<
-    std::is_arithmetic_v<E>, scalar,
-    std::conditional_t<requires { requires E::SizeAtCompileTime == 3; }, vector, tensor>>;
+using Plain =
+    std::conditional_t<std::is_arithmetic_v<E>, scalar,
+                       std::conditional_t<requires { requires E::SizeAtCompileTime == 3; }, vector, tensor>>;
 
 template<class A>
 decltype(auto) entryOf(const A& operand, localIndex index)
@@ -87,7 +88,8 @@ auto combine(A&& a, char symbol, B&& b, Operation operation)
 
 /// The field of `formula(first[i], rest[i]...)`, in one pass and with no temporaries.
 template<class Formula, class T, Place Where, class... Rest>
-auto pointwise(std::string name, Formula formula, const Field<T, Where>& first, const Field<Rest, Where>&... rest)
+auto pointwise(std::string name, Formula formula, const Field<T, Where>& first,
+               const Field<Rest, Where>&... rest)
 {
     using Value = detail::Plain<std::remove_cvref_t<decltype(formula(first[0], rest[0]...))>>;
     Field<Value, Where> result(first.mesh(), std::move(name));

@@ -15,7 +15,8 @@ T foldField(const CellField<T>& field, scalar start, Op op)
     T result = filledWith<T>(start);
     const FvMesh& mesh = field.mesh();
     // Ghosts are left out: across a rotation they hold values that no cell has.
-    for (const auto part : {field.values().first(mesh.nCells()), field.values().subspan(mesh.nCells() + mesh.nGhosts())})
+    for (const auto part :
+         {field.values().first(mesh.nCells()), field.values().subspan(mesh.nCells() + mesh.nGhosts())})
     {
         for (const T& value : part)
         {

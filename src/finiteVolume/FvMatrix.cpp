@@ -88,9 +88,10 @@ FvMatrix<T>::FvMatrix(Terms<T>&& terms) : psi_(terms.psi_)
     {
         if (condition->settings().template get<std::string>("type") == "calculated")
         {
-            throw condition->settings().error("type", fmt::format("{} is solved for, so patch '{}' needs a condition "
-                                                                  "other than 'calculated'",
-                                                                  psi_->name(), condition->patch().name));
+            throw condition->settings().error("type",
+                                              fmt::format("{} is solved for, so patch '{}' needs a condition "
+                                                          "other than 'calculated'",
+                                                          psi_->name(), condition->patch().name));
         }
     }
     psi_->updateConditions();
@@ -253,7 +254,8 @@ void FvMatrix<T>::solveFor(std::span<const T> source, bool final)
             {
                 const vector& turned = (*psi_)[ghost];
                 ghostFactors[ghost - mesh.nCells()] = rotation.diagonal();
-                moved[ghost - mesh.nCells()] = turned - rotation.diagonal().cwiseProduct(rotation.transpose() * turned);
+                moved[ghost - mesh.nCells()] =
+                    turned - rotation.diagonal().cwiseProduct(rotation.transpose() * turned);
             }
             turnedSource.assign(source.begin(), source.end());
             detail::forFaces(mesh, mesh.nInternalFaces(),
@@ -277,8 +279,8 @@ CellField<scalar> FvMatrix<T>::A() const
 {
     CellField<scalar> result(psi_->mesh(), "A(" + psi_->name() + ')');
     std::ranges::copy(coefficients_.diag, result.values().begin());
-    forBoundary(psi_->mesh(), coefficients_.boundary,
-                [&](localIndex cell, const FaceRule<T>& rule) { result[cell] += componentsIn(rule.slope).mean(); });
+    forBoundary(psi_->mesh(), coefficients_.boundary, [&](localIndex cell, const FaceRule<T>& rule)
+                { result[cell] += componentsIn(rule.slope).mean(); });
     return perVolume(std::move(result), scalar{1});
 }
 
@@ -301,8 +303,9 @@ CellField<T> FvMatrix<T>::H() const
     if constexpr (!std::is_arithmetic_v<T>)
     {
         // A takes the mean of the components' diagonals, which leaves the differences here.
-        forBoundary(mesh, coefficients_.boundary, [&](localIndex cell, const FaceRule<T>& rule)
-                    { result[cell] += cmptMultiply(filledWith<T>(rule.slope.mean()) - rule.slope, psi[cell]); });
+        forBoundary(
+            mesh, coefficients_.boundary, [&](localIndex cell, const FaceRule<T>& rule)
+            { result[cell] += cmptMultiply(filledWith<T>(rule.slope.mean()) - rule.slope, psi[cell]); });
         std::ranges::copy(mesh.solvedDirections(), solved.begin());
     }
     return perVolume(std::move(result), solved);
@@ -331,14 +334,17 @@ FaceField<T> FvMatrix<T>::flux() const
     const Coefficients& c = coefficients_;
     const std::span<const scalar> above = c.upper;
     const std::span<const scalar> below = lower();
-    auto result = detail::onInternalFaces<T>(mesh, [&](localIndex face, localIndex owner, localIndex neighbour) -> T
-                                             { return above[face] * psi[neighbour] - below[face] * psi[owner]; });
+    auto result =
+        detail::onInternalFaces<T>(mesh, [&](localIndex face, localIndex owner, localIndex neighbour) -> T
+                                   { return above[face] * psi[neighbour] - below[face] * psi[owner]; });
     localIndex face = mesh.nInternalFaces();
-    forBoundary(mesh, c.boundary, [&](localIndex cell, const FaceRule<T>& rule) { result[face++] = rule.at(psi[cell]); });
+    forBoundary(mesh, c.boundary,
+                [&](localIndex cell, const FaceRule<T>& rule) { result[face++] = rule.at(psi[cell]); });
     result.rename("flux(" + psi.name() + ')');
     if (c.fluxCorrection)
     {
-        std::ranges::transform(result.values(), c.fluxCorrection->values(), result.values().begin(), std::plus<T>());
+        std::ranges::transform(result.values(), c.fluxCorrection->values(), result.values().begin(),
+                               std::plus<T>());
     }
     return result;
 }

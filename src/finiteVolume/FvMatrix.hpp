@@ -101,7 +101,10 @@ public:
         CellField<T> source;
     };
 
-    friend WithSource operator==(FvMatrix& matrix, CellField<T> source) { return {matrix, std::move(source)}; }
+    friend WithSource operator==(FvMatrix& matrix, CellField<T> source)
+    {
+        return {matrix, std::move(source)};
+    }
     friend void solve(WithSource&& equation) { equation.matrix.solveWith(std::move(equation.source)); }
 
 private:

@@ -5,7 +5,8 @@
 namespace halocline
 {
 FvSolution::FvSolution(const FvMesh& mesh)
-    : mesh_(mesh), file_(mesh.readDictionary("system/fvSolution")),
+    : mesh_(mesh),
+      file_(mesh.readDictionary("system/fvSolution")),
       solvers_({.nRows = mesh.nCells(),
                 .nGhosts = mesh.nGhosts(),
                 .owner = mesh.owner().first(mesh.nInternalFaces()),
@@ -26,7 +27,8 @@ template<class T>
 void FvSolution::solve(const LinearSystem<T>& system, CellField<T>& psi, bool final)
 {
     const Dictionary& controls = file_.subDict("solvers").subDict(final ? psi.name() + "Final" : psi.name());
-    const auto performance = solvers_.solve(psi.name(), system, psi.values().first(mesh_.nCells() + mesh_.nGhosts()), controls);
+    const auto performance =
+        solvers_.solve(psi.name(), system, psi.values().first(mesh_.nCells() + mesh_.nGhosts()), controls);
     Solve components;
     if constexpr (std::is_arithmetic_v<T>)
     {
@@ -57,8 +59,9 @@ void FvSolution::record(const std::string& field, Solve solve)
             throw Error("the solution for {} diverged at time {}; the times written so far are intact", name,
                         mesh_.time().name());
         }
-        Info << fmt::format("{}:  Solving for {}, Initial residual = {:g}, Final residual = {:g}, No Iterations {}\n",
-                            result.method, name, result.initialResidual, result.finalResidual, result.nIterations);
+        Info << fmt::format(
+            "{}:  Solving for {}, Initial residual = {:g}, Final residual = {:g}, No Iterations {}\n",
+            result.method, name, result.initialResidual, result.finalResidual, result.nIterations);
     }
     solves_[field].push_back(std::move(solve));
 }

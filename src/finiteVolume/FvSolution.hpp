@@ -41,8 +41,14 @@ public:
     bool finalIteration() const { return finalIteration_; }
     void setFinalIteration(bool final) { finalIteration_ = final; }
 
-    std::optional<scalar> equationRelaxation(const std::string& field) const { return relaxation("equations", field); }
-    std::optional<scalar> fieldRelaxation(const std::string& field) const { return relaxation("fields", field); }
+    std::optional<scalar> equationRelaxation(const std::string& field) const
+    {
+        return relaxation("equations", field);
+    }
+    std::optional<scalar> fieldRelaxation(const std::string& field) const
+    {
+        return relaxation("fields", field);
+    }
 
 private:
     std::optional<scalar> relaxation(const std::string& kind, const std::string& field) const;

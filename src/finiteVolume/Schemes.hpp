@@ -82,7 +82,10 @@ public:
     virtual std::span<const scalar> conductances() const = 0;
 
     /// Zero on the boundary.
-    virtual std::optional<FaceField<T>> correction(const CellField<T>& /*field*/) const { return std::nullopt; }
+    virtual std::optional<FaceField<T>> correction(const CellField<T>& /*field*/) const
+    {
+        return std::nullopt;
+    }
 };
 
 /// The value that a flux carries through an internal face: `w * owner + (1 - w) * neighbour + correction`.

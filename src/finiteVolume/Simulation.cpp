@@ -27,8 +27,9 @@ void refuseMissingFeatures(const std::filesystem::path& caseFolder)
         {
             if (entry.isDict() && entry.dictionary.getOr("active", true))
             {
-                throw file.error(entry.key, fmt::format("{} is not supported, and '{}' would change the solution",
-                                                        name.substr(name.find('/') + 1), entry.key));
+                throw file.error(entry.key,
+                                 fmt::format("{} is not supported, and '{}' would change the solution",
+                                             name.substr(name.find('/') + 1), entry.key));
             }
         }
     }
@@ -46,7 +47,8 @@ void loadLibraries(const Arguments& arguments)
         return;
     }
     const std::string& text = arguments.text("lib");
-    for (const std::string& name : text.starts_with('(') ? arguments.get<std::vector<std::string>>("lib") : std::vector{text})
+    for (const std::string& name :
+         text.starts_with('(') ? arguments.get<std::vector<std::string>>("lib") : std::vector{text})
     {
         if (dlopen(name.c_str(), RTLD_NOW | RTLD_GLOBAL) == nullptr)
         {
@@ -69,8 +71,9 @@ Simulation::Simulation(const Arguments& arguments, const std::vector<std::string
     mesh_ = std::make_unique<FvMesh>(store_->readMesh(), time_, *store_, arguments.found("reproducible"));
     store_->start(time_, requiredFields);
     const int nRanks = UPstream::nProcs(mesh_->comm());
-    Info << fmt::format("Halocline {} {}: {} cells on {} rank{}, from time {}\n\n", HALOCLINE_VERSION, arguments.program(),
-                        mesh_->nGlobalCells(), nRanks, nRanks == 1 ? "" : "s", time_.name());
+    Info << fmt::format("Halocline {} {}: {} cells on {} rank{}, from time {}\n\n", HALOCLINE_VERSION,
+                        arguments.program(), mesh_->nGlobalCells(), nRanks, nRanks == 1 ? "" : "s",
+                        time_.name());
 }
 
 bool Simulation::loop(const std::function<void()>& beforeStep)
@@ -114,7 +117,8 @@ void Simulation::endStep()
 int runSolver(int argc, char** argv, const SolverInfo& solver, const std::function<void(Simulation&)>& body)
 {
     retainFreedMemory();
-    ProgramInfo program{.name = solver.name, .summary = solver.summary, .parallel = true, .options = solver.options};
+    ProgramInfo program{
+        .name = solver.name, .summary = solver.summary, .parallel = true, .options = solver.options};
     program.options.push_back({"reproducible", "", "write the same bytes on any rank count and partition"});
     program.options.push_back({"lib", "FILE", "load a library of further models, or a (list) of them"});
     return runProgram(argc, argv, program,

@@ -6,12 +6,15 @@ namespace halocline
 {
 
 SolutionControl::SolutionControl(const FvMesh& mesh, const std::string& algorithm)
-    : mesh_(mesh), algorithm_(algorithm), settings_(mesh.shared<FvSolution>().settings().subDictOrEmpty(algorithm))
+    : mesh_(mesh),
+      algorithm_(algorithm),
+      settings_(mesh.shared<FvSolution>().settings().subDictOrEmpty(algorithm))
 {
     mesh.shared<FvSolution>().settings().refuseMisspelt({algorithm, "solvers", "relaxationFactors"});
-    settings_.refuseMisspelt({"nCorrectors", "nOuterCorrectors", "nNonOrthogonalCorrectors", "momentumPredictor",
-                              "consistent", "residualControl", "pRefCell", "pRefPoint", "pRefValue", "PhiRefCell",
-                              "PhiRefPoint", "PhiRefValue", "turbOnFinalIterOnly", "ddtCorr"});
+    settings_.refuseMisspelt({"nCorrectors", "nOuterCorrectors", "nNonOrthogonalCorrectors",
+                              "momentumPredictor", "consistent", "residualControl", "pRefCell", "pRefPoint",
+                              "pRefValue", "PhiRefCell", "PhiRefPoint", "PhiRefValue", "turbOnFinalIterOnly",
+                              "ddtCorr"});
     const auto count = [&](const std::string& key, int least)
     {
         constexpr int most = 100'000;
@@ -67,9 +70,9 @@ bool SolutionControl::finalInnerIter() const
 
 bool SolutionControl::meetsResidualControl(bool byOuterCorrector) const
 {
-    const Dictionary* limits = settings_.findDict(byOuterCorrector && settings_.found("outerCorrectorResidualControl")
-                                                      ? "outerCorrectorResidualControl"
-                                                      : "residualControl");
+    const Dictionary* limits = settings_.findDict(
+        byOuterCorrector && settings_.found("outerCorrectorResidualControl") ? "outerCorrectorResidualControl"
+                                                                             : "residualControl");
     bool checked = false;
     for (const auto& [field, solves] : mesh_.shared<FvSolution>().solves())
     {

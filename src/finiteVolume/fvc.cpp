@@ -73,8 +73,9 @@ CellField<Gradient<T>> grad(const CellField<T>& field, const std::string& term)
 {
     const FvMesh& mesh = field.mesh();
     const std::string name = "grad(" + field.name() + ')';
-    auto gradient = extrapolated(
-        schemesOf(mesh).scheme<GradScheme<T>>("gradSchemes", term.empty() ? name : term)->cellGradient(field));
+    auto gradient = extrapolated(schemesOf(mesh)
+                                     .scheme<GradScheme<T>>("gradSchemes", term.empty() ? name : term)
+                                     ->cellGradient(field));
     gradient.rename(name);
 
     // On the boundary, the part along the normal is the condition's.
@@ -98,7 +99,9 @@ FaceField<T> snGrad(const CellField<T>& field)
     return detail::onFaces<T>(field.mesh(), name,
                               [&](localIndex face, localIndex owner, localIndex neighbour) -> T
                               {
-                                  return (conductances[face] * (field[neighbour] - field[owner]) + (correction ? (*correction)[face] : zero<T>())) / field.mesh().magSf(face);
+                                  return (conductances[face] * (field[neighbour] - field[owner]) +
+                                          (correction ? (*correction)[face] : zero<T>())) /
+                                         field.mesh().magSf(face);
                               });
 }
 
@@ -106,7 +109,8 @@ template<class T>
 CellField<T> div(const FaceField<T>& flux)
 {
     return extrapolated(detail::netOutflow<T>(flux.mesh(), "div(" + flux.name() + ')',
-                                              [&](localIndex face, localIndex, localIndex) { return flux[face]; }));
+                                              [&](localIndex face, localIndex, localIndex)
+                                              { return flux[face]; }));
 }
 
 CellField<scalar> div(const CellField<vector>& field, const std::string& term)
@@ -127,13 +131,14 @@ CellField<T> div(const FaceField<scalar>& flux, const CellField<T>& field)
     const auto convection = schemesOf(mesh).convection<T>(name);
     const auto weights = convection.scheme->weights(flux, field);
     const auto correction = convection.scheme->correction(flux, field);
-    auto result = extrapolated(detail::netOutflow<T>(
-        mesh, name,
-        [&](localIndex face, localIndex owner, localIndex neighbour) -> T
-        {
-            const scalar weight = face < mesh.nInternalFaces() ? weights[face] : 0;
-            return flux[face] * (lerp(weight, field[owner], field[neighbour]) + (correction ? (*correction)[face] : zero<T>()));
-        }));
+    auto result = extrapolated(
+        detail::netOutflow<T>(mesh, name,
+                              [&](localIndex face, localIndex owner, localIndex neighbour) -> T
+                              {
+                                  const scalar weight = face < mesh.nInternalFaces() ? weights[face] : 0;
+                                  return flux[face] * (lerp(weight, field[owner], field[neighbour]) +
+                                                       (correction ? (*correction)[face] : zero<T>()));
+                              }));
     if (convection.bounded)
     {
         result = std::move(result) - div(flux) * field;
@@ -146,9 +151,13 @@ CellField<scalar> average(const CellField<scalar>& field)
 {
     const FvMesh& mesh = field.mesh();
     const auto sums = sumOverFaces<vector2D>(
-        mesh, [&](localIndex face, localIndex owner, localIndex neighbour) -> vector2D
-        { return mesh.magSf(face) * vector2D(lerp(mesh.weights()[face], field[owner], field[neighbour]), 1); });
-    return extrapolated(pointwise("average(" + field.name() + ')', [](const vector2D& sum) { return sum[0] / sum[1]; }, sums));
+        mesh,
+        [&](localIndex face, localIndex owner, localIndex neighbour) -> vector2D
+        {
+            return mesh.magSf(face) * vector2D(lerp(mesh.weights()[face], field[owner], field[neighbour]), 1);
+        });
+    return extrapolated(pointwise(
+        "average(" + field.name() + ')', [](const vector2D& sum) { return sum[0] / sum[1]; }, sums));
 }
 
 CellField<vector> reconstruct(const FaceField<scalar>& flux)
@@ -189,11 +198,16 @@ FaceField<scalar> ddtCorr(const volVectorField& U, const surfaceScalarField& phi
         [&](localIndex face, localIndex owner, localIndex neighbour)
         {
             const auto excess = [&](const FaceField<scalar>& flux, const CellField<vector>& velocity)
-            { return flux[face] - areas[face].dot(lerp(weights[face], velocity[owner], velocity[neighbour])); };
+            {
+                return flux[face] -
+                       areas[face].dot(lerp(weights[face], velocity[owner], velocity[neighbour]));
+            };
             const scalar oldExcess = excess(oldPhi, oldU);
             // It fades where the excess is as large as the flux itself.
-            const scalar share = 1 - std::min<scalar>(std::abs(oldExcess) / (std::abs(oldPhi[face]) + scalar(1e-15)), 1);
-            return share * (coefficients.old * oldExcess - (threeLevels ? coefficients.oldOld * excess(*oldOldPhi, *oldOldU) : 0));
+            const scalar share =
+                1 - std::min<scalar>(std::abs(oldExcess) / (std::abs(oldPhi[face]) + scalar(1e-15)), 1);
+            return share * (coefficients.old * oldExcess -
+                            (threeLevels ? coefficients.oldOld * excess(*oldOldPhi, *oldOldU) : 0));
         });
     for (const auto& condition : U.conditions())
     {
@@ -207,7 +221,8 @@ FaceField<scalar> ddtCorr(const volVectorField& U, const surfaceScalarField& phi
 
 FaceField<scalar> magSf(const FvMesh& mesh)
 {
-    return detail::onFaces<scalar>(mesh, "magSf", [&](localIndex face, localIndex, localIndex) { return mesh.magSf(face); });
+    return detail::onFaces<scalar>(mesh, "magSf",
+                                   [&](localIndex face, localIndex, localIndex) { return mesh.magSf(face); });
 }
 
 template FaceField<scalar> interpolate(const CellField<scalar>&);

@@ -73,7 +73,8 @@ void addDiv(FvMatrix<T>& matrix, scalar sign, const FaceField<scalar>& flux)
 {
     const VolField<T>& psi = matrix.psi();
     const FvMesh& mesh = psi.mesh();
-    const auto convection = detail::schemesOf(mesh).convection<T>("div(" + flux.name() + ',' + psi.name() + ')');
+    const auto convection =
+        detail::schemesOf(mesh).convection<T>("div(" + flux.name() + ',' + psi.name() + ')');
     const auto weights = convection.scheme->weights(flux, psi);
     auto& c = matrix.coefficients();
     c.upper.resize(mesh.nInternalFaces(), 0);
@@ -146,14 +147,15 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const std::string& name, Dif
     addBoundary(matrix,
                 [&](localIndex face, const FaceRule<T>& value) -> FaceRule<T>
                 {
-                    const scalar coefficient = sign * diffusivity(face, mesh.owner()[face], mesh.slot(face)) *
-                                               conductances[face];
+                    const scalar coefficient =
+                        sign * diffusivity(face, mesh.owner()[face], mesh.slot(face)) * conductances[face];
                     return {coefficient * (value.slope - filledWith<T>(1)), coefficient * value.offset};
                 });
     if (correction)
     {
         addExplicitOutflow(matrix, *correction);
-        c.fluxCorrection = c.fluxCorrection ? std::move(*correction) + *c.fluxCorrection : std::move(*correction);
+        c.fluxCorrection =
+            c.fluxCorrection ? std::move(*correction) + *c.fluxCorrection : std::move(*correction);
     }
 }
 
@@ -196,7 +198,8 @@ Terms<T> laplacian(const NamedScalar& diffusivity, VolField<T>& psi)
     return {psi, [diffusivity](FvMatrix<T>& matrix, scalar sign)
             {
                 addLaplacian(matrix, sign, diffusivity.name,
-                             [value = diffusivity.value](localIndex, localIndex, localIndex) { return value; });
+                             [value = diffusivity.value](localIndex, localIndex, localIndex)
+                             { return value; });
             }};
 }
 
@@ -206,9 +209,10 @@ Terms<T> laplacian(const CellField<scalar>& diffusivity, VolField<T>& psi)
     return {psi, [&diffusivity](FvMatrix<T>& matrix, scalar sign)
             {
                 const auto weights = diffusivity.mesh().weights();
-                addLaplacian(matrix, sign, diffusivity.name(),
-                             [&](localIndex face, localIndex owner, localIndex neighbour)
-                             { return detail::lerp(weights[face], diffusivity[owner], diffusivity[neighbour]); });
+                addLaplacian(
+                    matrix, sign, diffusivity.name(),
+                    [&](localIndex face, localIndex owner, localIndex neighbour)
+                    { return detail::lerp(weights[face], diffusivity[owner], diffusivity[neighbour]); });
             }};
 }
 

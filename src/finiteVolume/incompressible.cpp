@@ -4,7 +4,6 @@
 #include <fields/reductions.hpp>
 #include <finiteVolume/detail/faceLoops.hpp>
 
-
 namespace halocline
 {
 namespace
@@ -41,7 +40,8 @@ Array<scalar> sumFluxes(const FaceField<scalar>& phi, Near near, Far far)
 NamedScalar readDiffusivity(const FvMesh& mesh, const std::string& name)
 {
     const bool physical = exists(mesh.time().caseFolder() / "constant/physicalProperties");
-    const Dictionary properties = mesh.readDictionary(physical ? "constant/physicalProperties" : "constant/transportProperties");
+    const Dictionary properties =
+        mesh.readDictionary(physical ? "constant/physicalProperties" : "constant/transportProperties");
     properties.chooseOr("transportModel", {"Newtonian"}, "Newtonian");
     properties.chooseOr("viscosityModel", {"constant", "Newtonian"}, "constant");
     const scalar value = properties.getDimensioned(name, dimViscosity);
@@ -104,9 +104,10 @@ void adjustPhi(FaceField<scalar>& phi, const volVectorField& U, const volScalarF
     {
         if (std::abs(missing) > scalar(1e-8) * scale)
         {
-            throw Error("at time {} the inflow is {:g} and the fixed outflow {:g}, and there is no other outflow to "
-                        "make up the difference: check the conditions of {}, or fix {} on an outlet",
-                        mesh.time().name(), totals[0], totals[1], U.name(), p.name());
+            throw Error(
+                "at time {} the inflow is {:g} and the fixed outflow {:g}, and there is no other outflow to "
+                "make up the difference: check the conditions of {}, or fix {} on an outlet",
+                mesh.time().name(), totals[0], totals[1], U.name(), p.name());
         }
         return;
     }
@@ -141,7 +142,8 @@ ReferenceLevel::ReferenceLevel(const volScalarField& field, const Dictionary& se
     {
         if (*wanted < 0 || *wanted >= mesh.nGlobalCells())
         {
-            throw settings.error(cellKey, fmt::format("{} must be from 0 to {}", cellKey, mesh.nGlobalCells() - 1));
+            throw settings.error(cellKey,
+                                 fmt::format("{} must be from 0 to {}", cellKey, mesh.nGlobalCells() - 1));
         }
         const auto owned = mesh.globalCells().first(mesh.nCells());
         const auto found = std::ranges::find(owned, *wanted);
@@ -158,7 +160,8 @@ ReferenceLevel::ReferenceLevel(const volScalarField& field, const Dictionary& se
     }
     else
     {
-        throw settings.error(fmt::format("no boundary fixes {}, so fvSolution must give {} or {}", field.name(), cellKey, pointKey));
+        throw settings.error(fmt::format("no boundary fixes {}, so fvSolution must give {} or {}",
+                                         field.name(), cellKey, pointKey));
     }
     value_ = settings.get<scalar>(field.name() + "RefValue");
 }
@@ -188,8 +191,8 @@ scalar reportCourantNumber(const FaceField<scalar>& phi)
     const auto halfStep = static_cast<scalar>(mesh.time().deltaT() / 2);
     reduce(sum, sumOp<scalar>(), UPstream::msgType(), mesh.comm());
     reduce(largest, maxOp<scalar>(), UPstream::msgType(), mesh.comm());
-    Info << fmt::format("Courant Number mean: {:g} max: {:g}\n", halfStep * sum / mesh.shared<FlowTotals>().volume,
-                        halfStep * largest);
+    Info << fmt::format("Courant Number mean: {:g} max: {:g}\n",
+                        halfStep * sum / mesh.shared<FlowTotals>().volume, halfStep * largest);
     return halfStep * largest;
 }
 
@@ -205,8 +208,8 @@ void reportContinuityErrors(const FaceField<scalar>& phi)
     FlowTotals& totals = mesh.shared<FlowTotals>();
     errors *= static_cast<scalar>(mesh.time().deltaT()) / totals.volume;
     totals.continuityError += errors[1];
-    Info << fmt::format("time step continuity errors : sum local = {:g}, global = {:g}, cumulative = {:g}\n", errors[0],
-                        errors[1], totals.continuityError);
+    Info << fmt::format("time step continuity errors : sum local = {:g}, global = {:g}, cumulative = {:g}\n",
+                        errors[0], errors[1], totals.continuityError);
 }
 
 void adjustDeltaT(Time& time, scalar courantNumber)

@@ -95,7 +95,10 @@ public:
 
     /// Face areas, pointing from owner to neighbour.
     std::span<const vector> Sf() const { return areas_; }
-    scalar magSf(localIndex face) const { return std::max(areas_[face].norm(), std::numeric_limits<scalar>::min()); }
+    scalar magSf(localIndex face) const
+    {
+        return std::max(areas_[face].norm(), std::numeric_limits<scalar>::min());
+    }
     vector normal(localIndex face) const { return areas_[face] * (1 / magSf(face)); }
 
     vector Cf(localIndex face) const

@@ -8,7 +8,8 @@
 namespace halocline
 {
 
-std::vector<std::string> selectFields(const FvMesh& mesh, const std::string& function, const Dictionary& settings)
+std::vector<std::string> selectFields(const FvMesh& mesh, const std::string& function,
+                                      const Dictionary& settings)
 {
     std::set<std::string> selected;
     for (const std::string& pattern : settings.get<std::vector<std::string>>("fields"))
@@ -24,7 +25,8 @@ std::vector<std::string> selectFields(const FvMesh& mesh, const std::string& fun
     return {selected.begin(), selected.end()};
 }
 
-ResultFile::ResultFile(const FvMesh& mesh, const std::string& function, const std::string& name, const std::string& header)
+ResultFile::ResultFile(const FvMesh& mesh, const std::string& function, const std::string& name,
+                       const std::string& header)
     : mesh_(mesh), path_(mesh.time().caseFolder() / "postProcessing" / function / mesh.time().name() / name)
 {
     if (!UPstream::master(mesh.comm()))
@@ -34,7 +36,8 @@ ResultFile::ResultFile(const FvMesh& mesh, const std::string& function, const st
     create_directories(path_.parent_path());
     if (path_.has_extension() && exists(path_))
     {
-        path_.replace_filename(fmt::format("{}_{}{}", path_.stem().string(), mesh.time().name(), path_.extension().string()));
+        path_.replace_filename(
+            fmt::format("{}_{}{}", path_.stem().string(), mesh.time().name(), path_.extension().string()));
     }
     stream_.open(path_);
     append(header);

@@ -22,14 +22,16 @@ public:
 };
 
 /// The names, sorted, of the mesh's fields that fit the entry `fields`. It warns of a name that fits none.
-std::vector<std::string> selectFields(const FvMesh& mesh, const std::string& function, const Dictionary& settings);
+std::vector<std::string> selectFields(const FvMesh& mesh, const std::string& function,
+                                      const Dictionary& settings);
 
 /// A table in postProcessing/<function>/<time>, which the master alone writes. Not collective.
 class ResultFile
 {
 public:
     /// If an earlier run left this file, the new one has the time in its name too.
-    ResultFile(const FvMesh& mesh, const std::string& function, const std::string& name, const std::string& header);
+    ResultFile(const FvMesh& mesh, const std::string& function, const std::string& name,
+               const std::string& header);
 
     /// Adds a line that begins with the present time, and flushes it.
     void addRow(const std::string& columns);

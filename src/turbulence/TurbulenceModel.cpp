@@ -10,7 +10,8 @@ std::unique_ptr<TurbulenceModel> TurbulenceModel::New(volVectorField& U, const s
 {
     const FvMesh& mesh = U.mesh();
     const bool renamed = exists(mesh.time().caseFolder() / "constant/momentumTransport");
-    const Dictionary properties = mesh.readDictionary(renamed ? "constant/momentumTransport" : "constant/turbulenceProperties");
+    const Dictionary properties =
+        mesh.readDictionary(renamed ? "constant/momentumTransport" : "constant/turbulenceProperties");
     if (properties.choose("simulationType", {"laminar", "RAS"}) == "laminar")
     {
         const Dictionary laminar = properties.subDictOrEmpty("laminar");
@@ -19,7 +20,8 @@ std::unique_ptr<TurbulenceModel> TurbulenceModel::New(volVectorField& U, const s
     }
 
     Dictionary settings = properties.subDict("RAS");
-    const std::string name = settings.choose(settings.found("model") ? "model" : "RASModel", RASModel::Table::names());
+    const std::string name =
+        settings.choose(settings.found("model") ? "model" : "RASModel", RASModel::Table::names());
     Info << "Selecting RAS turbulence model " << name << "\n\n";
     settings.merge(settings.subDictOrEmpty(name + "Coeffs"));
     std::unique_ptr<TurbulenceModel> model = RASModel::Table::create(name, U, phi, settings);
@@ -42,8 +44,7 @@ Terms<vector> TurbulenceModel::divDevReff(volVectorField& U) const
             {
                 const CellField<scalar> viscosity = nuEff();
                 const auto transposedStress = pointwise(
-                    "(nuEff*dev2(T(grad(" + U.name() + "))))",
-                    [](scalar nu, const tensor& gradU) -> tensor
+                    "(nuEff*dev2(T(grad(" + U.name() + "))))", [](scalar nu, const tensor& gradU) -> tensor
                     { return nu * (gradU.transpose() - 2 * gradU.trace() / 3 * tensor::Identity()); },
                     viscosity, fvc::grad(U));
                 matrix.add(fvm::laplacian(viscosity, U) + fvc::div(transposedStress), -sign);
@@ -51,7 +52,9 @@ Terms<vector> TurbulenceModel::divDevReff(volVectorField& U) const
 }
 
 RASModel::RASModel(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
-    : TurbulenceModel(U, phi), nut_(mesh_, "nut", dimViscosity), active_(coefficients.getOr("turbulence", true))
+    : TurbulenceModel(U, phi),
+      nut_(mesh_, "nut", dimViscosity),
+      active_(coefficients.getOr("turbulence", true))
 {
 }
 
@@ -89,8 +92,10 @@ void RASModel::bound(volScalarField& field, scalar least)
     {
         return;
     }
-    Info << fmt::format("bounding {}, min: {:g} max: {:g} average: {:g}\n", field.name(), lowest, gMax(field), gAverage(field));
-    const auto around = fvc::average(pointwise(field.name(), [&](scalar value) { return std::max(value, least); }, field));
+    Info << fmt::format("bounding {}, min: {:g} max: {:g} average: {:g}\n", field.name(), lowest, gMax(field),
+                        gAverage(field));
+    const auto around =
+        fvc::average(pointwise(field.name(), [&](scalar value) { return std::max(value, least); }, field));
     for (localIndex slot = 0; slot < field.size(); ++slot)
     {
         const bool isCell = slot < field.mesh().nCells();

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <fields/StoredField.hpp>
 #include <fields/BoundaryCondition.hpp>
+#include <fields/StoredField.hpp>
 
 namespace halocline
 {
@@ -18,8 +18,8 @@ public:
     }
 
 protected:
-    InletOutletCondition(CellField<T>& field, const Patch& patch, const Dictionary& settings, Array<T> inletValue,
-                         scalar initialFraction = 0)
+    InletOutletCondition(CellField<T>& field, const Patch& patch, const Dictionary& settings,
+                         Array<T> inletValue, scalar initialFraction = 0)
         : MixedCondition<T>(field, patch, settings, {.fixesValue = true, .adjustableOutflow = true},
                             std::move(inletValue), initialFraction)
     {

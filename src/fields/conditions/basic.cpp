@@ -43,7 +43,8 @@ class NoSlip : public FixedCondition<vector>
 {
 public:
     NoSlip(CellField<vector>& field, const Patch& patch, const Dictionary& settings)
-        : FixedCondition(field, patch, settings, {.fixesValue = true, .assignable = false, .writesValue = false})
+        : FixedCondition(field, patch, settings,
+                         {.fixesValue = true, .assignable = false, .writesValue = false})
     {
         std::ranges::fill(values(), vector::Zero());
     }
@@ -65,7 +66,8 @@ class ZeroGradient : public BoundaryCondition<T>
 {
 public:
     ZeroGradient(CellField<T>& field, const Patch& patch, const Dictionary& settings)
-        : BoundaryCondition<T>(field, patch, settings, {.writesValue = settings.get<std::string>("type") != "zeroGradient"})
+        : BoundaryCondition<T>(field, patch, settings,
+                               {.writesValue = settings.get<std::string>("type") != "zeroGradient"})
     {
     }
 
@@ -77,7 +79,8 @@ class FixedGradient : public BoundaryCondition<T>
 {
 public:
     FixedGradient(CellField<T>& field, const Patch& patch, const Dictionary& settings)
-        : BoundaryCondition<T>(field, patch, settings, {}), gradient_(settings.getField<T>("gradient", patch.size))
+        : BoundaryCondition<T>(field, patch, settings, {}),
+          gradient_(settings.getField<T>("gradient", patch.size))
     {
     }
 
@@ -95,7 +98,8 @@ class Mirror : public BoundaryCondition<T>
 {
 public:
     Mirror(CellField<T>& field, const Patch& patch, const Dictionary& settings)
-        : BoundaryCondition<T>(field, patch, settings, {.assignable = patch.isSymmetry(), .writesValue = false})
+        : BoundaryCondition<T>(field, patch, settings,
+                               {.assignable = patch.isSymmetry(), .writesValue = false})
     {
         const auto type = settings.get<std::string>("type");
         if (type != "slip" && type != patch.type)

@@ -14,8 +14,7 @@ public:
     FlowRateInletVelocity(CellField<vector>& field, const Patch& patch, const Dictionary& settings)
         : FixedCondition(field, patch, settings),
           rate_(settings, settings.found("massFlowRate") ? "massFlowRate" : "volumetricFlowRate"),
-          ratePerSpeed_(totalArea() *
-                        (settings.found("massFlowRate") ? settings.get<scalar>("rhoInlet") : 1))
+          ratePerSpeed_(totalArea() * (settings.found("massFlowRate") ? settings.get<scalar>("rhoInlet") : 1))
     {
         if (settings.getOr("extrapolateProfile", false))
         {
@@ -51,7 +50,8 @@ private:
     scalar ratePerSpeed_;
 };
 
-const bool flowRateAdded = BoundaryCondition<vector>::Table::add<FlowRateInletVelocity>("flowRateInletVelocity");
+const bool flowRateAdded =
+    BoundaryCondition<vector>::Table::add<FlowRateInletVelocity>("flowRateInletVelocity");
 
 } // namespace
 } // namespace halocline

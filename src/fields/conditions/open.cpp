@@ -24,7 +24,8 @@ class PressureInletOutletVelocity : public BoundaryCondition<vector>
 {
 public:
     PressureInletOutletVelocity(CellField<vector>& field, const Patch& patch, const Dictionary& settings)
-        : BoundaryCondition(field, patch, settings, {.fixesValue = true}), entering_(patch.size),
+        : BoundaryCondition(field, patch, settings, {.fixesValue = true}),
+          entering_(patch.size),
           tangential_(settings.found("tangentialVelocity")
                           ? settings.getField<vector>("tangentialVelocity", patch.size)
                           : Array<vector>(patch.size, vector::Zero()))

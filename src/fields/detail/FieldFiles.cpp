@@ -24,11 +24,13 @@ void checkClass(const FieldFile& file, const Field<T, Where>& field)
 {
     if (file.className != classNameOf(field))
     {
-        throw file.content.error(fmt::format("expected a {} but found a {}", classNameOf(field), file.className));
+        throw file.content.error(
+            fmt::format("expected a {} but found a {}", classNameOf(field), file.className));
     }
 }
 
-/// What a file holds for its faces from `start` on: the flux as it is oriented there, or the far cell's value.
+/// What a file holds for its faces from `start` on: the flux as it is oriented there, or the far cell's
+/// value.
 template<class T, Place Where>
 Array<T> valuesAtFileFaces(const Field<T, Where>& field, label start, label size)
 {
@@ -119,7 +121,8 @@ void readFromFile(const FieldFile& file, FaceField<scalar>& flux)
         }
         const Dictionary entry = patchEntry(file.content.subDict("boundaryField"), patch);
         const bool closed = patch.type.starts_with("symmetry") && !entry.found("value");
-        place(patch.start, closed ? Array<scalar>(patch.size, 0) : entry.getField<scalar>("value", patch.size));
+        place(patch.start,
+              closed ? Array<scalar>(patch.size, 0) : entry.getField<scalar>("value", patch.size));
     }
 }
 
@@ -164,8 +167,11 @@ FieldFile toFile(const std::string& name, const Field<T, Where>& field, const Di
 
 template void readFromFile(const FieldFile&, CellField<scalar>&);
 template void readFromFile(const FieldFile&, CellField<vector>&);
-template FieldFile toFile(const std::string&, const CellField<scalar>&, const Dimensions&, std::vector<Dictionary>);
-template FieldFile toFile(const std::string&, const CellField<vector>&, const Dimensions&, std::vector<Dictionary>);
-template FieldFile toFile(const std::string&, const FaceField<scalar>&, const Dimensions&, std::vector<Dictionary>);
+template FieldFile toFile(const std::string&, const CellField<scalar>&, const Dimensions&,
+                          std::vector<Dictionary>);
+template FieldFile toFile(const std::string&, const CellField<vector>&, const Dimensions&,
+                          std::vector<Dictionary>);
+template FieldFile toFile(const std::string&, const FaceField<scalar>&, const Dimensions&,
+                          std::vector<Dictionary>);
 
 } // namespace halocline::detail

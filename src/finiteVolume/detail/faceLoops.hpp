@@ -28,8 +28,8 @@ template<class T, class Formula>
 FaceField<T> onFaces(const FvMesh& mesh, std::string name, Formula formula)
 {
     FaceField<T> result(mesh, std::move(name));
-    forFaces(mesh, mesh.nFaces(),
-             [&](localIndex face, localIndex owner, localIndex neighbour) { result[face] = formula(face, owner, neighbour); });
+    forFaces(mesh, mesh.nFaces(), [&](localIndex face, localIndex owner, localIndex neighbour)
+             { result[face] = formula(face, owner, neighbour); });
     return result;
 }
 
@@ -38,8 +38,8 @@ template<class T, class Formula>
 FaceField<T> onInternalFaces(const FvMesh& mesh, Formula formula)
 {
     FaceField<T> result(mesh);
-    forFaces(mesh, mesh.nInternalFaces(),
-             [&](localIndex face, localIndex owner, localIndex neighbour) { result[face] = formula(face, owner, neighbour); });
+    forFaces(mesh, mesh.nInternalFaces(), [&](localIndex face, localIndex owner, localIndex neighbour)
+             { result[face] = formula(face, owner, neighbour); });
     std::ranges::fill(result.values().subspan(mesh.nInternalFaces()), zero<T>());
     return result;
 }

@@ -50,7 +50,8 @@ public:
 };
 
 const bool ddtSchemesAdded = DdtScheme::Table::add<SteadyState>("steadyState") &&
-                             DdtScheme::Table::add<Euler>("Euler") && DdtScheme::Table::add<Backward>("backward");
+                             DdtScheme::Table::add<Euler>("Euler") &&
+                             DdtScheme::Table::add<Backward>("backward");
 
 } // namespace
 } // namespace halocline

@@ -30,7 +30,8 @@ CellField<Sum> weightedMoments(const FvMesh& mesh, Change change)
 struct LeastSquaresFit
 {
     explicit LeastSquaresFit(const FvMesh& mesh)
-        : inverses(weightedMoments<tensor>(mesh, [](localIndex, localIndex, const vector& step) { return step; }))
+        : inverses(
+              weightedMoments<tensor>(mesh, [](localIndex, localIndex, const vector& step) { return step; }))
     {
         for (tensor& moments : inverses.values().first(mesh.nCells()))
         {
@@ -50,8 +51,9 @@ public:
     CellField<Gradient<T>> cellGradient(const CellField<T>& field) const override
     {
         const FvMesh& mesh = field.mesh();
-        auto gradient = weightedMoments<Gradient<T>>(
-            mesh, [&](localIndex owner, localIndex neighbour, const vector&) -> T { return field[neighbour] - field[owner]; });
+        auto gradient =
+            weightedMoments<Gradient<T>>(mesh, [&](localIndex owner, localIndex neighbour, const vector&) -> T
+                                         { return field[neighbour] - field[owner]; });
         const CellField<tensor>& inverses = mesh.shared<LeastSquaresFit>().inverses;
         for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
         {

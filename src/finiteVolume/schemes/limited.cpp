@@ -67,7 +67,9 @@ public:
         }
         else
         {
-            return limit(flux, pointwise("magSqr(" + field.name() + ')', [](const T& value) { return value.squaredNorm(); }, field));
+            return limit(flux, pointwise(
+                                   "magSqr(" + field.name() + ')',
+                                   [](const T& value) { return value.squaredNorm(); }, field));
         }
     }
 
@@ -80,8 +82,10 @@ private:
             mesh,
             [&](localIndex face, localIndex owner, localIndex neighbour)
             {
-                const Sensed upwindChange = along(mesh.delta(face), gradient[flux[face] > 0 ? owner : neighbour]);
-                const scalar linearShare = limiter_(gradientRatio(upwindChange, Sensed(sensed[neighbour] - sensed[owner])));
+                const Sensed upwindChange =
+                    along(mesh.delta(face), gradient[flux[face] > 0 ? owner : neighbour]);
+                const scalar linearShare =
+                    limiter_(gradientRatio(upwindChange, Sensed(sensed[neighbour] - sensed[owner])));
                 return linearShare * mesh.weights()[face] + (flux[face] >= 0 ? 1 - linearShare : 0);
             });
         return weights_->values();
@@ -99,7 +103,8 @@ bool addLimited(const std::string& name)
            ConvectionScheme<vector>::Table::add<Limited<Limiter, vector, vector>>(name + 'V');
 }
 
-const bool limitedSchemesAdded = addLimited<LimitedLinearLimiter>("limitedLinear") && addLimited<VanLeerLimiter>("vanLeer");
+const bool limitedSchemesAdded =
+    addLimited<LimitedLinearLimiter>("limitedLinear") && addLimited<VanLeerLimiter>("vanLeer");
 
 } // namespace
 } // namespace halocline

@@ -21,7 +21,8 @@ protected:
 
 struct OrthogonalConductances
 {
-    explicit OrthogonalConductances(const FvMesh& mesh) : values(mesh.conductances().begin(), mesh.conductances().end())
+    explicit OrthogonalConductances(const FvMesh& mesh)
+        : values(mesh.conductances().begin(), mesh.conductances().end())
     {
         for (localIndex face = 0; face < mesh.nInternalFaces(); ++face)
         {
@@ -108,13 +109,15 @@ public:
     {
         auto result = CorrectedSnGrad<T>::correction(field);
         const FvMesh& mesh = this->mesh_;
-        detail::forFaces(mesh, result ? mesh.nInternalFaces() : 0,
-                         [&](localIndex face, localIndex owner, localIndex neighbour)
-                         {
-                             const scalar plain = mesh.conductances()[face] * mag(T(field[neighbour] - field[owner]));
-                             const scalar extra = mag((*result)[face]);
-                             (*result)[face] *= std::min<scalar>(share_ * plain / ((1 - share_) * extra + scalar(1e-15) * mesh.magSf(face)), 1);
-                         });
+        detail::forFaces(
+            mesh, result ? mesh.nInternalFaces() : 0,
+            [&](localIndex face, localIndex owner, localIndex neighbour)
+            {
+                const scalar plain = mesh.conductances()[face] * mag(T(field[neighbour] - field[owner]));
+                const scalar extra = mag((*result)[face]);
+                (*result)[face] *= std::min<scalar>(
+                    share_ * plain / ((1 - share_) * extra + scalar(1e-15) * mesh.magSf(face)), 1);
+            });
         return result;
     }
 
@@ -122,9 +125,9 @@ private:
     scalar share_;
 };
 
-const bool snGradSchemesAdded = addScheme<UncorrectedSnGrad>("uncorrected") &&
-                                addScheme<OrthogonalSnGrad>("orthogonal") &&
-                                addScheme<CorrectedSnGrad>("corrected") && addScheme<LimitedSnGrad>("limited");
+const bool snGradSchemesAdded =
+    addScheme<UncorrectedSnGrad>("uncorrected") && addScheme<OrthogonalSnGrad>("orthogonal") &&
+    addScheme<CorrectedSnGrad>("corrected") && addScheme<LimitedSnGrad>("limited");
 
 } // namespace
 } // namespace halocline

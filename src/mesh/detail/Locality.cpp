@@ -13,7 +13,8 @@ namespace
 bool isScrambled(const PolyMesh& mesh, std::span<const globalLabel> globalCells, const Coupling& coupling,
                  Communicator comm)
 {
-    const auto nCells = returnReduce(globalLabel{mesh.nCells}, sumOp<globalLabel>(), UPstream::msgType(), comm);
+    const auto nCells =
+        returnReduce(globalLabel{mesh.nCells}, sumOp<globalLabel>(), UPstream::msgType(), comm);
     const globalLabel distant = std::max<globalLabel>(nCells / 64, 1024);
     globalLabel majority = 0;
     const auto vote = [&](globalLabel a, globalLabel b) { majority += std::abs(a - b) > distant ? 1 : -1; };

@@ -10,11 +10,12 @@ namespace halocline::detail
 
 FunctionList::Schedule::Schedule(const Dictionary& settings)
     : control_(settings.chooseOr(settings.found("outputControl") ? "outputControl" : "writeControl",
-                                 {"adjustable", "adjustableRunTime", "always", "none", "onEnd", "outputTime", "runTime",
-                                  "timeStep", "writeTime"},
+                                 {"adjustable", "adjustableRunTime", "always", "none", "onEnd", "outputTime",
+                                  "runTime", "timeStep", "writeTime"},
                                  "timeStep")),
       interval_(settings.getOr("writeInterval", settings.getOr("outputInterval", 1.0))),
-      start_(settings.getOr("timeStart", -HUGE_VAL)), end_(settings.getOr("timeEnd", HUGE_VAL))
+      start_(settings.getOr("timeStart", -HUGE_VAL)),
+      end_(settings.getOr("timeEnd", HUGE_VAL))
 {
 }
 
@@ -39,7 +40,8 @@ bool FunctionList::Schedule::isDue(const Time& time) const
     }
     const auto intervalsAt = [&](double value) { return std::floor((value - time.startTime()) / interval_); };
     return control_ == "always" || interval_ <= 0 ||
-           intervalsAt(time.value() + halfStep) > intervalsAt(time.value() - time.deltaT() + time.deltaT0() / 2);
+           intervalsAt(time.value() + halfStep) >
+               intervalsAt(time.value() - time.deltaT() + time.deltaT0() / 2);
 }
 
 FunctionList::FunctionList(const FvMesh& mesh) : mesh_(mesh)
@@ -118,9 +120,10 @@ FunctionList::Function FunctionList::make(const std::string& name, const Diction
     }
     else if (alteringTypes.contains(type))
     {
-        throw settings.error("type", fmt::format("the function object {} changes the solution and is not supported; "
-                                                 "remove it, or give it 'enabled false'",
-                                                 type));
+        throw settings.error("type",
+                             fmt::format("the function object {} changes the solution and is not supported; "
+                                         "remove it, or give it 'enabled false'",
+                                         type));
     }
     else
     {

@@ -34,8 +34,8 @@ void Progress::show(const Time& time)
     }
     const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started_;
     const auto left = static_cast<std::int64_t>(std::min(elapsed.count() * (1 - done) / done, 1e12));
-    print(fmt::format("{:.0f} %  time {} of {:g}  {}:{:02}:{:02} left", 100 * done, time.name(), time.endTime(), left / 3600,
-                      left / 60 % 60, left % 60));
+    print(fmt::format("{:.0f} %  time {} of {:g}  {}:{:02}:{:02} left", 100 * done, time.name(),
+                      time.endTime(), left / 3600, left / 60 % 60, left % 60));
 }
 
 void Progress::print(const std::string& text) const

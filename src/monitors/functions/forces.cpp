@@ -25,9 +25,12 @@ public:
     };
 
     PatchLoads(const FvMesh& mesh, const Dictionary& settings)
-        : density(settings.get<scalar>("rhoInf")), origin(settings.get<vector>(settings.found("origin") ? "origin" : "CofR")),
-          mesh_(mesh), p_(mesh.lookupField<volScalarField>(settings.getOr<std::string>("p", "p"))),
-          U_(mesh.lookupField<volVectorField>(settings.getOr<std::string>("U", "U"))), nu_(readDiffusivity(mesh, "nu").value),
+        : density(settings.get<scalar>("rhoInf")),
+          origin(settings.get<vector>(settings.found("origin") ? "origin" : "CofR")),
+          mesh_(mesh),
+          p_(mesh.lookupField<volScalarField>(settings.getOr<std::string>("p", "p"))),
+          U_(mesh.lookupField<volVectorField>(settings.getOr<std::string>("U", "U"))),
+          nu_(readDiffusivity(mesh, "nu").value),
           pRef_(settings.getOr<scalar>("pRef", 0))
     {
         for (const std::string key : {"coordinateSystem", "rotation", "e1"})
@@ -58,10 +61,12 @@ public:
             for (localIndex face = patch->start; face < patch->end(); ++face)
             {
                 const localIndex slot = mesh_.slot(face);
-                const tensor strain = gradU[slot] + gradU[slot].transpose() - 2 * gradU[slot].trace() / 3 * tensor::Identity();
+                const tensor strain =
+                    gradU[slot] + gradU[slot].transpose() - 2 * gradU[slot].trace() / 3 * tensor::Identity();
                 const vector arm = mesh_.C()[slot] - origin;
                 parts[0].emplace_back((density * p_[slot] - pRef_) * mesh_.Sf()[face]);
-                parts[1].emplace_back(-density * (nu_ + (nut ? (*nut)[slot] : 0)) * (strain * mesh_.Sf()[face]));
+                parts[1].emplace_back(-density * (nu_ + (nut ? (*nut)[slot] : 0)) *
+                                      (strain * mesh_.Sf()[face]));
                 parts[2].push_back(arm.cross(parts[0].back()));
                 parts[3].push_back(arm.cross(parts[1].back()));
             }
@@ -80,7 +85,8 @@ private:
         bool found = false;
         for (const Patch& patch : mesh_.patches())
         {
-            const auto& groups = std::ranges::find(mesh_.files().patches, patch.name, &PolyPatch::name)->groups;
+            const auto& groups =
+                std::ranges::find(mesh_.files().patches, patch.name, &PolyPatch::name)->groups;
             if (fits(patch.name) || std::ranges::any_of(groups, fits))
             {
                 patches_.insert(&patch);
@@ -110,8 +116,11 @@ class Forces : public FunctionObject
 {
 public:
     Forces(const FvMesh& mesh, const std::string& name, const Dictionary& settings)
-        : loads_(mesh, settings), name_(name), logs_(settings.getOr("log", true)),
-          forces_(mesh, name, "force.dat", header("Force")), moments_(mesh, name, "moment.dat", header("Moment"))
+        : loads_(mesh, settings),
+          name_(name),
+          logs_(settings.getOr("log", true)),
+          forces_(mesh, name, "force.dat", header("Force")),
+          moments_(mesh, name, "moment.dat", header("Moment"))
     {
     }
 
@@ -122,21 +131,24 @@ public:
         moments_.addRow(columns(moment.total()) + columns(moment.pressure) + columns(moment.viscous));
         if (logs_)
         {
-            Info << fmt::format("forces {}: force ({} ) moment ({} )\n", name_, columns(force.total()), columns(moment.total()));
+            Info << fmt::format("forces {}: force ({} ) moment ({} )\n", name_, columns(force.total()),
+                                columns(moment.total()));
         }
     }
 
 private:
     std::string header(const std::string& title) const
     {
-        return fmt::format("# {}\n{}#\n# Time        \ttotal_x total_y total_z\tpressure_x pressure_y pressure_z\t"
-                           "viscous_x viscous_y viscous_z\n",
-                           title, headerLine("CofR", loads_.origin));
+        return fmt::format(
+            "# {}\n{}#\n# Time        \ttotal_x total_y total_z\tpressure_x pressure_y pressure_z\t"
+            "viscous_x viscous_y viscous_z\n",
+            title, headerLine("CofR", loads_.origin));
     }
 
     std::string columns(const vector& value) const
     {
-        return fmt::format(" {} {} {}", forces_.number(value[0]), forces_.number(value[1]), forces_.number(value[2]));
+        return fmt::format(" {} {} {}", forces_.number(value[0]), forces_.number(value[1]),
+                           forces_.number(value[2]));
     }
 
     PatchLoads loads_;
@@ -150,11 +162,17 @@ class ForceCoeffs : public FunctionObject
 {
 public:
     ForceCoeffs(const FvMesh& mesh, const std::string& name, const Dictionary& settings)
-        : loads_(mesh, settings), name_(name), logs_(settings.getOr("log", true)), speed_(positive(settings, "magUInf")),
-          length_(positive(settings, "lRef")), area_(positive(settings, "Aref")),
+        : loads_(mesh, settings),
+          name_(name),
+          logs_(settings.getOr("log", true)),
+          speed_(positive(settings, "magUInf")),
+          length_(positive(settings, "lRef")),
+          area_(positive(settings, "Aref")),
           lift_(settings.get<vector>("liftDir").normalized()),
-          side_(lift_.cross(settings.get<vector>("dragDir")).normalized()), drag_(side_.cross(lift_)),
-          names_(chosen(settings)), file_(mesh, name, "coefficient.dat", header())
+          side_(lift_.cross(settings.get<vector>("dragDir")).normalized()),
+          drag_(side_.cross(lift_)),
+          names_(chosen(settings)),
+          file_(mesh, name, "coefficient.dat", header())
     {
         if (side_.isZero())
         {
@@ -167,7 +185,8 @@ public:
         const auto [force, moment] = loads_.measure();
         const scalar reference = loads_.density * speed_ * speed_ * area_ / 2;
         std::map<std::string, scalar> values;
-        const auto add = [&](const std::string& name, const std::string& momentName, const vector& direction, const vector& axis)
+        const auto add = [&](const std::string& name, const std::string& momentName, const vector& direction,
+                             const vector& axis)
         {
             const scalar whole = values[name] = force.total().dot(direction) / reference;
             const scalar turning = values[momentName] = moment.total().dot(axis) / (reference * length_);
@@ -185,7 +204,8 @@ public:
         file_.addRow(row);
         if (logs_)
         {
-            Info << fmt::format("forceCoeffs {}: Cd {:g} Cl {:g} CmPitch {:g}\n", name_, values["Cd"], values["Cl"], values["CmPitch"]);
+            Info << fmt::format("forceCoeffs {}: Cd {:g} Cl {:g} CmPitch {:g}\n", name_, values["Cd"],
+                                values["Cl"], values["CmPitch"]);
         }
     }
 
@@ -209,16 +229,19 @@ private:
             return {all.begin(), all.end()};
         }
         std::set<std::string> names;
-        settings.stream("coefficients").readList([&](TokenStream& item) { names.insert(item.choose("coefficient", all)); });
+        settings.stream("coefficients")
+            .readList([&](TokenStream& item) { names.insert(item.choose("coefficient", all)); });
         return names;
     }
 
     std::string header() const
     {
-        std::string text = "# Force and moment coefficients\n" + headerLine("dragDir", drag_) + headerLine("sideDir", side_) +
-                           headerLine("liftDir", lift_) + headerLine("rollAxis", drag_) + headerLine("pitchAxis", side_) +
+        std::string text = "# Force and moment coefficients\n" + headerLine("dragDir", drag_) +
+                           headerLine("sideDir", side_) + headerLine("liftDir", lift_) +
+                           headerLine("rollAxis", drag_) + headerLine("pitchAxis", side_) +
                            headerLine("yawAxis", lift_) +
-                           fmt::format("# magUInf     : {:e}\n# lRef        : {:e}\n# Aref        : {:e}\n", speed_, length_, area_) +
+                           fmt::format("# magUInf     : {:e}\n# lRef        : {:e}\n# Aref        : {:e}\n",
+                                       speed_, length_, area_) +
                            headerLine("CofR", loads_.origin) + "#\n# Time        ";
         for (const std::string& name : names_)
         {
@@ -236,7 +259,8 @@ private:
     ResultFile file_;
 };
 
-const bool forcesAdded = FunctionObject::Table::add<Forces>("forces") && FunctionObject::Table::add<ForceCoeffs>("forceCoeffs");
+const bool forcesAdded =
+    FunctionObject::Table::add<Forces>("forces") && FunctionObject::Table::add<ForceCoeffs>("forceCoeffs");
 
 } // namespace
 } // namespace halocline

@@ -60,15 +60,17 @@ private:
         {
             if (cells_[probe] >= 0)
             {
-                std::copy_n(reinterpret_cast<const scalar*>(&field[cells_[probe]]), nComponents<T>, &values[probe * nComponents<T>]);
+                std::copy_n(reinterpret_cast<const scalar*>(&field[cells_[probe]]), nComponents<T>,
+                            &values[probe * nComponents<T>]);
             }
         }
         reduce(std::span(values), maxOp<double>(), UPstream::msgType(), mesh_.comm());
         std::string row;
         for (std::size_t probe = 0; probe < cells_.size(); ++probe)
         {
-            const std::string text = fmt::format("{:.{}g}", fmt::join(std::span(values).subspan(probe * nComponents<T>, nComponents<T>), " "),
-                                                 mesh_.time().writeOptions().precision);
+            const std::string text = fmt::format(
+                "{:.{}g}", fmt::join(std::span(values).subspan(probe * nComponents<T>, nComponents<T>), " "),
+                mesh_.time().writeOptions().precision);
             row += fmt::format(" {:<13}", nComponents<T> == 1 ? text : '(' + text + ')');
         }
         return row;

@@ -12,7 +12,9 @@ class SolverInfoTable : public FunctionObject
 {
 public:
     SolverInfoTable(const FvMesh& mesh, const std::string& name, const Dictionary& settings)
-        : mesh_(mesh), fields_(componentsOf(selectFields(mesh, name, settings))), file_(mesh, name, "solverInfo.dat", header())
+        : mesh_(mesh),
+          fields_(componentsOf(selectFields(mesh, name, settings))),
+          file_(mesh, name, "solverInfo.dat", header())
     {
     }
 
@@ -36,8 +38,8 @@ public:
             bool converged = true;
             for (const auto& [name, result] : solve)
             {
-                row += fmt::format("\t{}\t{}\t{}", file_.number(result.initialResidual), file_.number(result.finalResidual),
-                                   result.nIterations);
+                row += fmt::format("\t{}\t{}\t{}", file_.number(result.initialResidual),
+                                   file_.number(result.finalResidual), result.nIterations);
                 converged = converged && result.converged;
             }
             row += fmt::format("\t{}", converged);

@@ -17,7 +17,8 @@ private:
     scalar wallValue(scalar k, scalar y, bool inSublayer) const override
     {
         const scalar frictionVelocity = law_.Cmu25 * std::sqrt(k);
-        return law_.blend(2 * k * law_.nu / (y * y), frictionVelocity * frictionVelocity * frictionVelocity / (law_.kappa * y),
+        return law_.blend(2 * k * law_.nu / (y * y),
+                          frictionVelocity * frictionVelocity * frictionVelocity / (law_.kappa * y),
                           inSublayer && lowReCorrection_);
     }
 };
@@ -27,7 +28,8 @@ class OmegaWallFunction : public detail::DissipationWallFunction
 {
 public:
     OmegaWallFunction(CellField<scalar>& field, const Patch& patch, const Dictionary& settings)
-        : DissipationWallFunction(field, patch, settings, settings.getOr("blended", true) ? "binomial2" : "stepwise"),
+        : DissipationWallFunction(field, patch, settings,
+                                  settings.getOr("blended", true) ? "binomial2" : "stepwise"),
           beta1_(settings.getOr<scalar>("beta1", 0.075))
     {
     }
@@ -35,7 +37,8 @@ public:
 private:
     scalar wallValue(scalar k, scalar y, bool inSublayer) const override
     {
-        return law_.blend(6 * law_.nu / (beta1_ * y * y), std::sqrt(k) / (law_.Cmu25 * law_.kappa * y), inSublayer);
+        return law_.blend(6 * law_.nu / (beta1_ * y * y), std::sqrt(k) / (law_.Cmu25 * law_.kappa * y),
+                          inSublayer);
     }
 
     scalar beta1_;

@@ -32,7 +32,10 @@ protected:
     }
 
     /// U+ in the logarithmic layer, kept above zero.
-    scalar logLaw(scalar yPlus) const { return std::log(std::max(law_.E * yPlus, scalar(1.0001))) / law_.kappa; }
+    scalar logLaw(scalar yPlus) const
+    {
+        return std::log(std::max(law_.E * yPlus, scalar(1.0001))) / law_.kappa;
+    }
 
     detail::WallLaw law_;
 };
@@ -49,7 +52,8 @@ public:
         for (localIndex i = 0; i < patch().size; ++i)
         {
             const scalar yPlus = law_.Cmu25 * std::sqrt(k[cell(i)]) * flows[i].y / law_.nu;
-            values()[i] = law_.blend(law_.nu, law_.nu * yPlus / logLaw(yPlus), yPlus <= law_.yPlusLam) - law_.nu;
+            values()[i] =
+                law_.blend(law_.nu, law_.nu * yPlus / logLaw(yPlus), yPlus <= law_.yPlusLam) - law_.nu;
         }
     }
 };
@@ -103,7 +107,8 @@ public:
                 for (int iteration = 0; iteration < 10 && change > scalar(0.001); ++iteration)
                 {
                     const scalar yPlus = flow.y * uTau / law_.nu;
-                    const scalar blended = speed * std::pow(std::pow(yPlus, -n) + std::pow(logLaw(yPlus), -n), 1 / n);
+                    const scalar blended =
+                        speed * std::pow(std::pow(yPlus, -n) + std::pow(logLaw(yPlus), -n), 1 / n);
                     change = std::abs(blended - uTau) / uTau;
                     uTau = (uTau + blended) / 2;
                 }

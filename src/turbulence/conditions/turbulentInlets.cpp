@@ -10,8 +10,10 @@ namespace
 class TurbulentInlet : public InletOutletCondition<scalar>
 {
 protected:
-    TurbulentInlet(CellField<scalar>& field, const Patch& patch, const Dictionary& settings, const std::string& key)
-        : InletOutletCondition(field, patch, settings, Array<scalar>(patch.size, 0)), setting_(settings.get<scalar>(key)),
+    TurbulentInlet(CellField<scalar>& field, const Patch& patch, const Dictionary& settings,
+                   const std::string& key)
+        : InletOutletCondition(field, patch, settings, Array<scalar>(patch.size, 0)),
+          setting_(settings.get<scalar>(key)),
           Cmu_(settings.getOr<scalar>("Cmu", 0.09))
     {
         if (setting_ <= 0)
@@ -41,7 +43,8 @@ public:
 
     void update() override
     {
-        updateFrom<vector>("U", [this](const vector& U) { return 3 * setting_ * setting_ * U.squaredNorm() / 2; });
+        updateFrom<vector>("U",
+                           [this](const vector& U) { return 3 * setting_ * setting_ * U.squaredNorm() / 2; });
     }
 };
 
@@ -55,7 +58,8 @@ public:
 
     void update() override
     {
-        updateFrom<scalar>("k", [this](scalar k) { return std::pow(Cmu_, scalar(0.75)) * k * std::sqrt(k) / setting_; });
+        updateFrom<scalar>("k", [this](scalar k)
+                           { return std::pow(Cmu_, scalar(0.75)) * k * std::sqrt(k) / setting_; });
     }
 };
 
@@ -75,7 +79,8 @@ public:
 
 const bool turbulentInletsAdded =
     BoundaryCondition<scalar>::Table::add<IntensityInlet>("turbulentIntensityKineticEnergyInlet") &&
-    BoundaryCondition<scalar>::Table::add<DissipationRateInlet>("turbulentMixingLengthDissipationRateInlet") &&
+    BoundaryCondition<scalar>::Table::add<DissipationRateInlet>(
+        "turbulentMixingLengthDissipationRateInlet") &&
     BoundaryCondition<scalar>::Table::add<FrequencyInlet>("turbulentMixingLengthFrequencyInlet");
 
 } // namespace

@@ -6,16 +6,25 @@
 namespace halocline::detail
 {
 
-WallLaw::WallLaw(const FvMesh& mesh, const Patch& patch, const Dictionary& settings, const std::string& defaultBlending)
-    : nu(readDiffusivity(mesh, "nu").value), kappa(settings.getOr<scalar>("kappa", 0.41)), E(settings.getOr<scalar>("E", 9.8)),
-      Cmu25(std::sqrt(std::sqrt(settings.getOr<scalar>("Cmu", 0.09)))), mesh_(mesh), patch_(patch)
+WallLaw::WallLaw(const FvMesh& mesh, const Patch& patch, const Dictionary& settings,
+                 const std::string& defaultBlending)
+    : nu(readDiffusivity(mesh, "nu").value),
+      kappa(settings.getOr<scalar>("kappa", 0.41)),
+      E(settings.getOr<scalar>("E", 9.8)),
+      Cmu25(std::sqrt(std::sqrt(settings.getOr<scalar>("Cmu", 0.09)))),
+      mesh_(mesh),
+      patch_(patch)
 {
     if (!patch.isWall())
     {
-        throw settings.error("type", fmt::format("a wall function needs a wall, but patch '{}' has type {}", patch.name, patch.type));
+        throw settings.error("type", fmt::format("a wall function needs a wall, but patch '{}' has type {}",
+                                                 patch.name, patch.type));
     }
-    const auto blending = settings.chooseOr("blending", {"binomial", "binomial2", "max", "stepwise"}, defaultBlending);
-    blending_ = blending == "stepwise" ? Blending::stepwise : blending == "max" ? Blending::max : Blending::binomial;
+    const auto blending =
+        settings.chooseOr("blending", {"binomial", "binomial2", "max", "stepwise"}, defaultBlending);
+    blending_ = blending == "stepwise" ? Blending::stepwise
+                : blending == "max"    ? Blending::max
+                                       : Blending::binomial;
     if (blending == "binomial")
     {
         exponent_ = settings.getOr<scalar>("n", 2);
@@ -55,9 +64,11 @@ scalar WallLaw::blend(scalar viscous, scalar logarithmic, bool inSublayer) const
     return std::pow(std::pow(viscous, exponent_) + std::pow(logarithmic, exponent_), 1 / exponent_);
 }
 
-DissipationWallFunction::DissipationWallFunction(CellField<scalar>& field, const Patch& patch, const Dictionary& settings,
+DissipationWallFunction::DissipationWallFunction(CellField<scalar>& field, const Patch& patch,
+                                                 const Dictionary& settings,
                                                  const std::string& defaultBlending)
-    : FixedCondition(field, patch, settings), law_(field.mesh(), patch, settings, defaultBlending),
+    : FixedCondition(field, patch, settings),
+      law_(field.mesh(), patch, settings, defaultBlending),
       lowReCorrection_(settings.getOr("lowReCorrection", false))
 {
 }
@@ -70,7 +81,8 @@ void DissipationWallFunction::update()
     }
 }
 
-CellField<scalar> DissipationWallFunction::setWallCells(volScalarField& dissipation, CellField<scalar>& production,
+CellField<scalar> DissipationWallFunction::setWallCells(volScalarField& dissipation,
+                                                        CellField<scalar>& production,
                                                         const CellField<scalar>& k)
 {
     CellField<scalar> nWallFaces(dissipation.mesh(), {}, 0);
@@ -88,11 +100,13 @@ CellField<scalar> DissipationWallFunction::setWallCells(volScalarField& dissipat
             const localIndex cell = wall->cell(i++);
             const scalar frictionVelocity = law.Cmu25 * std::sqrt(k[cell]);
             const bool inSublayer = frictionVelocity * flow.y / law.nu < law.yPlusLam;
-            const scalar produced = wall->lowReCorrection_ && inSublayer
-                                        ? 0
-                                        : (flow.nut + law.nu) * flow.shearRate * frictionVelocity / (law.kappa * flow.y);
+            const scalar produced =
+                wall->lowReCorrection_ && inSublayer
+                    ? 0
+                    : (flow.nut + law.nu) * flow.shearRate * frictionVelocity / (law.kappa * flow.y);
             const scalar share = 1 / ++nWallFaces[cell];
-            dissipation[cell] = (1 - share) * dissipation[cell] + share * wall->wallValue(k[cell], flow.y, inSublayer);
+            dissipation[cell] =
+                (1 - share) * dissipation[cell] + share * wall->wallValue(k[cell], flow.y, inSublayer);
             production[cell] = (1 - share) * production[cell] + share * produced;
         }
     }

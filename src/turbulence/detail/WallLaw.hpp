@@ -21,7 +21,8 @@ public:
     };
 
     /// Refuses a patch that is no wall.
-    WallLaw(const FvMesh& mesh, const Patch& patch, const Dictionary& settings, const std::string& defaultBlending);
+    WallLaw(const FvMesh& mesh, const Patch& patch, const Dictionary& settings,
+            const std::string& defaultBlending);
 
     /// Collective on first use.
     std::vector<Flow> flows() const;

@@ -29,7 +29,8 @@ scalar WallPiece::squaredDistance(const vector& point) const
         const vector edge = corner((i + 1) % 3) - corner(i);
         const vector offset = point - corner(i);
         overFace = overFace && edge.cross(offset).dot(normal) >= 0;
-        const scalar share = edge.isZero(0) ? 0 : std::clamp<scalar>(offset.dot(edge) / edge.squaredNorm(), 0, 1);
+        const scalar share =
+            edge.isZero(0) ? 0 : std::clamp<scalar>(offset.dot(edge) / edge.squaredNorm(), 0, 1);
         toEdges = std::min(toEdges, (offset - share * edge).squaredNorm());
     }
     const scalar height = normal.dot(point - corner(0));
@@ -57,12 +58,14 @@ void WallTree::build(std::size_t node, std::size_t begin, std::size_t end)
     boxes_[node].sizes().maxCoeff(&axis);
     const std::size_t middle = (begin + end) / 2;
     std::nth_element(pieces_.data() + begin, pieces_.data() + middle, pieces_.data() + end,
-                     [axis](const WallPiece& a, const WallPiece& b) { return a.corners[0][axis] < b.corners[0][axis]; });
+                     [axis](const WallPiece& a, const WallPiece& b)
+                     { return a.corners[0][axis] < b.corners[0][axis]; });
     build(2 * node, begin, middle);
     build(2 * node + 1, middle, end);
 }
 
-void WallTree::search(std::size_t node, std::size_t begin, std::size_t end, const vector& point, scalar& best) const
+void WallTree::search(std::size_t node, std::size_t begin, std::size_t end, const vector& point,
+                      scalar& best) const
 {
     if (end - begin <= leafSize)
     {

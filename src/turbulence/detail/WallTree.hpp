@@ -33,7 +33,8 @@ private:
     static constexpr std::size_t leafSize = 4;
 
     void build(std::size_t node, std::size_t begin, std::size_t end);
-    void search(std::size_t node, std::size_t begin, std::size_t end, const vector& point, scalar& best) const;
+    void search(std::size_t node, std::size_t begin, std::size_t end, const vector& point,
+                scalar& best) const;
 
     std::vector<WallPiece> pieces_;
 

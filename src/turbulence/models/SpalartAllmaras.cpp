@@ -11,11 +11,17 @@ class SpalartAllmaras : public RASModel
 {
 public:
     SpalartAllmaras(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
-        : RASModel(U, phi, coefficients), sigma_(coefficients.getOr<scalar>("sigmaNut", 0.66666)),
-          kappa_(coefficients.getOr<scalar>("kappa", 0.41)), Cb1_(coefficients.getOr<scalar>("Cb1", 0.1355)),
-          Cb2_(coefficients.getOr<scalar>("Cb2", 0.622)), Cw1_(Cb1_ / (kappa_ * kappa_) + (1 + Cb2_) / sigma_),
-          Cw2_(coefficients.getOr<scalar>("Cw2", 0.3)), Cw3_(coefficients.getOr<scalar>("Cw3", 2)),
-          Cv1_(coefficients.getOr<scalar>("Cv1", 7.1)), Cs_(coefficients.getOr<scalar>("Cs", 0.3)), y_(wallDistance(mesh_)),
+        : RASModel(U, phi, coefficients),
+          sigma_(coefficients.getOr<scalar>("sigmaNut", 0.66666)),
+          kappa_(coefficients.getOr<scalar>("kappa", 0.41)),
+          Cb1_(coefficients.getOr<scalar>("Cb1", 0.1355)),
+          Cb2_(coefficients.getOr<scalar>("Cb2", 0.622)),
+          Cw1_(Cb1_ / (kappa_ * kappa_) + (1 + Cb2_) / sigma_),
+          Cw2_(coefficients.getOr<scalar>("Cw2", 0.3)),
+          Cw3_(coefficients.getOr<scalar>("Cw3", 2)),
+          Cv1_(coefficients.getOr<scalar>("Cv1", 7.1)),
+          Cs_(coefficients.getOr<scalar>("Cs", 0.3)),
+          y_(wallDistance(mesh_)),
           nuTilda_(mesh_, "nuTilda", dimViscosity)
     {
         refuseSwitch(coefficients, "ft2");
@@ -35,9 +41,11 @@ private:
 
     scalar destructionRate(scalar Stilda, scalar nuTilda, scalar y) const
     {
-        const scalar r = std::min<scalar>(nuTilda / (std::max(Stilda, scalar(1e-15)) * kappa_ * kappa_ * y * y), 10);
+        const scalar r =
+            std::min<scalar>(nuTilda / (std::max(Stilda, scalar(1e-15)) * kappa_ * kappa_ * y * y), 10);
         const scalar g = r + Cw2_ * (cube(r * r) - r);
-        const scalar fw = g * std::sqrt(std::cbrt((1 + cube(Cw3_ * Cw3_)) / (cube(g * g) + cube(Cw3_ * Cw3_))));
+        const scalar fw =
+            g * std::sqrt(std::cbrt((1 + cube(Cw3_ * Cw3_)) / (cube(g * g) + cube(Cw3_ * Cw3_))));
         return Cw1_ * fw * nuTilda / (y * y);
     }
 
@@ -49,15 +57,20 @@ private:
 
     void solveEquations() override
     {
-        const auto Stilda = pointwise("Stilda", [this](const auto&... values) { return modifiedVorticity(values...); },
-                                      fvc::grad(U_), nuTilda_, y_);
-        const auto destruction = pointwise("destruction", [this](auto... values) { return destructionRate(values...); },
-                                           Stilda, nuTilda_, y_);
-        const auto diffusivity = pointwise("DnuTildaEff", [this](scalar nuTilda) { return (nuTilda + nu_) / sigma_; }, nuTilda_);
-        const auto spreading = pointwise("spreading", [this](const vector& gradient) { return Cb2_ / sigma_ * gradient.squaredNorm(); },
-                                         fvc::grad(nuTilda_));
+        const auto Stilda = pointwise(
+            "Stilda", [this](const auto&... values) { return modifiedVorticity(values...); }, fvc::grad(U_),
+            nuTilda_, y_);
+        const auto destruction = pointwise(
+            "destruction", [this](auto... values) { return destructionRate(values...); }, Stilda, nuTilda_,
+            y_);
+        const auto diffusivity =
+            pointwise("DnuTildaEff", [this](scalar nuTilda) { return (nuTilda + nu_) / sigma_; }, nuTilda_);
+        const auto spreading = pointwise(
+            "spreading", [this](const vector& gradient) { return Cb2_ / sigma_ * gradient.squaredNorm(); },
+            fvc::grad(nuTilda_));
 
-        fvScalarMatrix equation(fvm::ddt(nuTilda_) + fvm::div(phi_, nuTilda_) - fvm::laplacian(diffusivity, nuTilda_) - spreading ==
+        fvScalarMatrix equation(fvm::ddt(nuTilda_) + fvm::div(phi_, nuTilda_) -
+                                    fvm::laplacian(diffusivity, nuTilda_) - spreading ==
                                 Cb1_ * Stilda * nuTilda_ - fvm::Sp(destruction, nuTilda_));
         equation.relax();
         solveBounded(equation, 0);

@@ -12,12 +12,19 @@ class KOmegaSST : public RASModel
 {
 public:
     KOmegaSST(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
-        : RASModel(U, phi, coefficients), alphaK_(coefficients, "alphaK", 0.85, 1),
-          alphaOmega_(coefficients, "alphaOmega", 0.5, 0.856), gamma_(coefficients, "gamma", 5.0 / 9, 0.44),
-          beta_(coefficients, "beta", 0.075, 0.0828), betaStar_(coefficients.getOr<scalar>("betaStar", 0.09)),
-          a1_(coefficients.getOr<scalar>("a1", 0.31)), b1_(coefficients.getOr<scalar>("b1", 1)),
-          c1_(coefficients.getOr<scalar>("c1", 10)), kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
-          omegaMin_(coefficients.getOr<scalar>("omegaMin", 1e-15)), y_(wallDistance(mesh_)), k_(mesh_, "k", {0, 2, -2}),
+        : RASModel(U, phi, coefficients),
+          alphaK_(coefficients, "alphaK", 0.85, 1),
+          alphaOmega_(coefficients, "alphaOmega", 0.5, 0.856),
+          gamma_(coefficients, "gamma", 5.0 / 9, 0.44),
+          beta_(coefficients, "beta", 0.075, 0.0828),
+          betaStar_(coefficients.getOr<scalar>("betaStar", 0.09)),
+          a1_(coefficients.getOr<scalar>("a1", 0.31)),
+          b1_(coefficients.getOr<scalar>("b1", 1)),
+          c1_(coefficients.getOr<scalar>("c1", 10)),
+          kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
+          omegaMin_(coefficients.getOr<scalar>("omegaMin", 1e-15)),
+          y_(wallDistance(mesh_)),
+          k_(mesh_, "k", {0, 2, -2}),
           omega_(mesh_, "omega", {0, 0, -1})
     {
         refuseSwitch(coefficients, "F3");
@@ -30,8 +37,10 @@ private:
     /// A constant with one value near walls and another in the free stream.
     struct Blended
     {
-        Blended(const Dictionary& coefficients, const std::string& name, double nearDefault, double freeDefault)
-            : near(coefficients.getOr(name + '1', nearDefault)), free(coefficients.getOr(name + '2', freeDefault))
+        Blended(const Dictionary& coefficients, const std::string& name, double nearDefault,
+                double freeDefault)
+            : near(coefficients.getOr(name + '1', nearDefault)),
+              free(coefficients.getOr(name + '2', freeDefault))
         {
         }
 
@@ -41,7 +50,10 @@ private:
         scalar free;
     };
 
-    static scalar strainRate(const tensor& gradU) { return std::sqrt((gradU + gradU.transpose()).squaredNorm() / 2); }
+    static scalar strainRate(const tensor& gradU)
+    {
+        return std::sqrt((gradU + gradU.transpose()).squaredNorm() / 2);
+    }
 
     scalar blendF1(scalar k, scalar omega, scalar y, scalar crossDiffusion) const
     {
@@ -65,8 +77,9 @@ private:
 
     void correctNut(const CellField<scalar>& strain)
     {
-        nut_ = pointwise("nut", [this](scalar k, scalar omega, scalar y, scalar S) { return k / limitedOmega(k, omega, y, S); },
-                         k_, omega_, y_, strain);
+        nut_ = pointwise(
+            "nut", [this](scalar k, scalar omega, scalar y, scalar S)
+            { return k / limitedOmega(k, omega, y, S); }, k_, omega_, y_, strain);
         nut_.correctBoundaryConditions();
     }
 
@@ -83,28 +96,36 @@ private:
 
         const auto crossDiffusion = pointwise(
             "CDkOmega", [this](const vector& gradK, const vector& gradOmega, scalar omega)
-            { return 2 * alphaOmega_.free * gradK.dot(gradOmega) / omega; }, fvc::grad(k_), fvc::grad(omega_), omega_);
-        const auto F1 = pointwise("F1", [this](auto... values) { return blendF1(values...); }, k_, omega_, y_, crossDiffusion);
+            { return 2 * alphaOmega_.free * gradK.dot(gradOmega) / omega; }, fvc::grad(k_), fvc::grad(omega_),
+            omega_);
+        const auto F1 = pointwise(
+            "F1", [this](auto... values) { return blendF1(values...); }, k_, omega_, y_, crossDiffusion);
         const auto diffusivity = [&](std::string name, const Blended& alpha)
-        { return pointwise(std::move(name), [&](scalar blend, scalar nut) { return alpha(blend) * nut + nu_; }, F1, nut_); };
+        {
+            return pointwise(
+                std::move(name), [&](scalar blend, scalar nut) { return alpha(blend) * nut + nu_; }, F1,
+                nut_);
+        };
         const auto gamma = pointwise("gamma", gamma_, F1);
         const auto limitedGbyNu = pointwise(
             "GbyNu", [this](scalar unlimited, scalar k, scalar omega, scalar y, scalar S)
-            { return std::min(unlimited, c1_ * betaStar_ * omega * limitedOmega(k, omega, y, S)); },
-            GbyNu, k_, omega_, y_, strain);
+            { return std::min(unlimited, c1_ * betaStar_ * omega * limitedOmega(k, omega, y, S)); }, GbyNu,
+            k_, omega_, y_, strain);
 
-        fvScalarMatrix omegaEqn(
-            fvm::ddt(omega_) + fvm::div(phi_, omega_) - fvm::laplacian(diffusivity("DomegaEff", alphaOmega_), omega_) ==
-            gamma * limitedGbyNu - fvm::SuSp(2.0 / 3 * gamma * divU, omega_) - fvm::Sp(pointwise("beta", beta_, F1) * omega_, omega_) -
-                fvm::SuSp((F1 - 1) * crossDiffusion / omega_, omega_));
+        fvScalarMatrix omegaEqn(fvm::ddt(omega_) + fvm::div(phi_, omega_) -
+                                    fvm::laplacian(diffusivity("DomegaEff", alphaOmega_), omega_) ==
+                                gamma * limitedGbyNu - fvm::SuSp(2.0 / 3 * gamma * divU, omega_) -
+                                    fvm::Sp(pointwise("beta", beta_, F1) * omega_, omega_) -
+                                    fvm::SuSp((F1 - 1) * crossDiffusion / omega_, omega_));
         omegaEqn.relax();
         omegaEqn.fixValues(wallCells);
         solveBounded(omegaEqn, omegaMin_);
 
         const auto production = pointwise(
-            "Pk", [this](scalar unlimited, scalar k, scalar omega) { return std::min(unlimited, c1_ * betaStar_ * k * omega); },
-            G, k_, omega_);
-        fvScalarMatrix kEqn(fvm::ddt(k_) + fvm::div(phi_, k_) - fvm::laplacian(diffusivity("DkEff", alphaK_), k_) ==
+            "Pk", [this](scalar unlimited, scalar k, scalar omega)
+            { return std::min(unlimited, c1_ * betaStar_ * k * omega); }, G, k_, omega_);
+        fvScalarMatrix kEqn(fvm::ddt(k_) + fvm::div(phi_, k_) -
+                                fvm::laplacian(diffusivity("DkEff", alphaK_), k_) ==
                             production - fvm::SuSp(2.0 / 3 * divU, k_) - fvm::Sp(betaStar_ * omega_, k_));
         kEqn.relax();
         solveBounded(kEqn, kMin_);
