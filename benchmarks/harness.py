@@ -18,6 +18,10 @@ sys.path.append(str(SOURCE / "tests"))
 from support.fields import difference, read_internal, time_names  # noqa: E402
 
 
+class RunFailed(Exception):
+    pass
+
+
 @dataclass
 class Cost:
     seconds: float
@@ -60,7 +64,7 @@ class Case:
                                      stdout=output, stderr=subprocess.STDOUT)
             seconds = time.perf_counter() - start
         if status != 0:
-            sys.exit(f"{command} failed:\n{self.log()[-2000:]}")
+            raise RunFailed(f"{command} failed:\n{self.log()[-2000:]}")
         return Cost(seconds, int(peak.read_text()) / 1024)
 
     def log(self) -> str:

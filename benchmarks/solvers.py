@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import tetrahedra
-from harness import PROGRAMS, SOURCE, Case, Cost, cavity, compare, launch, openfoam_tutorial
+from harness import OPENFOAM, PROGRAMS, SOURCE, Case, Cost, RunFailed, cavity, compare, launch, openfoam_tutorial
 
 RESULTS = ("processor*/0.*", "processor*/[1-9]*")
 
@@ -33,6 +33,8 @@ def graded(folder: Path) -> Case:
     case = cavity(folder, 64)
     case.set("blockMeshDict", "blocks (hex (0 1 2 3 4 5 6 7) (64 64 64) "
                               "simpleGrading (1 ((1 1 8100) (1 1 0.000123457)) 1));")
+    # At cavity3D's 0.05, what OpenFOAM leaves unsolved in the flat cells makes it diverge.
+    case.set("fvSolution", "solvers { p { relTol 0.001; } }")
     case.ours("blockMesh")
     return case
 
@@ -59,7 +61,7 @@ def flat(folder: Path) -> Case:
 # Each mesh with the pressure solver that --search finds fastest for OpenFOAM.
 MESHES: dict[str, tuple[Callable[[Path], Case], str]] = {
     "cavity3D": (cube, "GAMG-DIC"),
-    "graded": (graded, "GAMG-DIC"),
+    "graded": (graded, "PCG-GAMG"),
     "tetrahedra": (scrambled, "GAMG-DIC"),
     "flat": (flat, "GAMG-DIC"),
 }
@@ -88,13 +90,16 @@ def against_openfoam(name: str, folder: Path, options: argparse.Namespace) -> No
     case = make(folder)
     case.ours("decomposePar")
     if options.search:
-        seconds = {}
-        for candidate in PRESSURE_SOLVERS:
+        fastest = 120.0
+        for candidate in sorted(PRESSURE_SOLVERS, key=lambda name: name != best):
             trial = Case(folder.with_name(candidate), folder)
             use_pressure_solver(trial, candidate)
-            seconds[candidate] = trial.theirs("icoFoam", ranks=2).seconds
-            print(f"OpenFOAM on {name} with {candidate}: {seconds[candidate]:.1f} s", flush=True)
-        best = min(seconds, key=lambda candidate: seconds[candidate])
+            try:
+                cost = trial.measure(["timeout", str(fastest), OPENFOAM, *launch([], 2, "icoFoam")])
+                best, fastest = candidate, cost.seconds
+                print(f"OpenFOAM on {name} with {candidate}: {fastest:.1f} s", flush=True)
+            except RunFailed:
+                print(f"OpenFOAM on {name} with {candidate}: slower, or diverges", flush=True)
     use_pressure_solver(case, best)
     race(f"icoFoam on {name}, {best}", case, "icoFoam", options.repeats)
 

@@ -171,7 +171,7 @@ void run(const std::vector<std::string>& words)
         if (part == name || part == "all")
         {
             report(size);
-            Info << endl;
+            Info << '\n' << std::flush;
         }
     };
     runPart("bandwidth", reportBandwidth, 2 * n);

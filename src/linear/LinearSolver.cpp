@@ -77,7 +77,8 @@ private:
             if (warned_.insert(key).second)
             {
                 Info << "Warning: "
-                     << controls.error(key, "unknown solver setting '" + key + "' is ignored").what() << endl;
+                     << controls.error(key, "unknown solver setting '" + key + "' is ignored").what() << '\n'
+                     << std::flush;
             }
         }
     }

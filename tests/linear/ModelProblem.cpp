@@ -118,9 +118,9 @@ Part::Part(const Mesh& mesh, Partition partition, Communicator communicator, boo
     const int first = partition == Partition::firstEmpty && nRanks > 1 ? 1 : 0;
     const auto rankOf = [&](globalLabel cell)
     {
-        return static_cast<int>(partition == Partition::scattered
-                                    ? randomOf(-cell) * nRanks
-                                    : static_cast<double>(first + cell * (nRanks - first) / mesh.nCells));
+        return partition == Partition::scattered
+                   ? static_cast<int>(randomOf(-cell) * nRanks)
+                   : static_cast<int>(first + cell * (nRanks - first) / mesh.nCells);
     };
     std::vector<localIndex> rowOf(mesh.nCells, -1);
     for (globalLabel cell = 0; cell < mesh.nCells; ++cell)
