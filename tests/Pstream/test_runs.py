@@ -63,9 +63,7 @@ class Endings(RunTest):
         if message:
             self.assertEqual(len(re.findall(rf"\[[{who}]\] {message}", result.stdout)), 1, result.stdout)
         if OPEN_MPI:
-            # Starting a second host can lose a harmless race, of which Open MPI warns.
-            lines = [line for line in result.stdout.splitlines() if "plm:rsh: Warning: setpgid" not in line]
-            self.assertEqual(len(lines), int(bool(message)), result.stdout)
+            self.assertEqual(len(result.stdout.splitlines()), int(bool(message)), result.stdout)
 
     def test_one_message_from_one_some_or_all(self):
         for transport in ("shared", "mpi"):

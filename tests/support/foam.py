@@ -1,5 +1,6 @@
 """Runs our programs and OpenFOAM's on scratch cases, and reads the fields that they write."""
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -17,6 +18,9 @@ MPIRUN = os.environ.get("HALOCLINE_MPIRUN", "mpirun")
 OPENFOAM = os.environ.get("HALOCLINE_OPENFOAM")
 needs_openfoam = unittest.skipUnless(OPENFOAM, "HALOCLINE_OPENFOAM is not set")
 
+# Open MPI's launcher warns when it loses a harmless race at the start or the end of a run.
+LAUNCHER_NOISE = re.compile(r"^.*(plm:rsh: Warning: setpgid|\[warn\] Epoll ).*\n", re.MULTILINE)
+
 
 def execute(command, *, check=True, timeout=120, env=None, cwd=None):
     """The finished process, with stderr merged into stdout."""
@@ -30,7 +34,7 @@ def execute(command, *, check=True, timeout=120, env=None, cwd=None):
             raise AssertionError(f"{command} timed out:\n{process.communicate()[0][-4000:]}") from None
     if check and process.returncode != 0:
         raise AssertionError(f"{command} exited with {process.returncode}:\n{output[-4000:]}")
-    return subprocess.CompletedProcess(command, process.returncode, output)
+    return subprocess.CompletedProcess(command, process.returncode, LAUNCHER_NOISE.sub("", output))
 
 
 class Case:
