@@ -5,9 +5,7 @@ set(rankCounts 1 2 3 4 7)
 if(HALOCLINE_SANITIZE)
     set(rankCounts 2)
 endif()
-# MPI ends at exit here, and only whole stack traces then let a sanitizer tell Open MPI's leaks from ours.
-halocline_add_test(embedding.rabit COMMAND embeddingTests --gtest_brief=1 RANKS ${rankCounts}
-    ENVIRONMENT ASAN_OPTIONS=fast_unwind_on_malloc=0)
+halocline_add_test(embedding.rabit COMMAND embeddingTests --gtest_brief=1 RANKS ${rankCounts})
 
 # Debian's MPICH has no MPI_Open_port, which peers need. The many launches are too slow under sanitizers.
 if(MPI_C_LIBRARIES MATCHES "openmpi" AND NOT HALOCLINE_SANITIZE)
