@@ -18,10 +18,7 @@ RegisteredField::~RegisteredField()
 }
 
 FvMesh::FvMesh(const MeshPart& part, const Time& time, CaseStore& store, bool reproducible)
-    : GhostedMesh(part.mesh, part.addressing, UPstream::worldComm),
-      time_(time),
-      store_(store),
-      reproducible_(reproducible)
+    : GhostedMesh(part.mesh, part.addressing, UPstream::worldComm, reproducible), time_(time), store_(store)
 {
 }
 

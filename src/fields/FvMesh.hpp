@@ -46,9 +46,6 @@ public:
 
     const Time& time() const { return time_; }
 
-    /// Whether results must have the same bits on any partition.
-    bool reproducible() const { return reproducible_; }
-
     /// Reads a file of the case, such as "system/fvSchemes".
     Dictionary readDictionary(const std::string& name) const;
 
@@ -99,7 +96,6 @@ private:
 
     const Time& time_;
     CaseStore& store_;
-    bool reproducible_;
     mutable std::map<std::string, RegisteredField*> fields_;
     mutable std::map<std::type_index, std::shared_ptr<void>> services_;
 };

@@ -83,8 +83,10 @@ private:
         }
         coupling_ = detail::findCoupling(part_, globalCells, mesh_.comm_);
         mesh_.nGhosts_ = static_cast<localIndex>(coupling_.ghostCells.size());
-        const Array<globalLabel> fileKeys = detail::localityKeys(
-            part_, globalCells, coupling_, mesh_.lowerBound_, mesh_.upperBound_, mesh_.comm_);
+        const Array<globalLabel> fileKeys =
+            mesh_.reproducible_ ? detail::reproducibleKeys(part_, globalCells, coupling_, mesh_.lowerBound_,
+                                                           mesh_.upperBound_, mesh_.comm_)
+                                : detail::streamingKeys(part_, globalCells);
 
         Array<localIndex> order(nCells);
         std::iota(order.begin(), order.end(), 0);
@@ -92,7 +94,7 @@ private:
         {
             std::ranges::sort(order, {}, [&](localIndex cell) { return std::pair(fileKeys[cell], cell); });
         }
-        Array<globalLabel> keys(nCells + mesh_.nGhosts_);
+        Array<globalLabel> keys(nCells + mesh_.nGhosts_, std::numeric_limits<globalLabel>::max());
         mesh_.globalCells_.resize(keys.size());
         mesh_.files_.cells.resize(nCells);
         for (localIndex cell = 0; cell < nCells; ++cell)
@@ -111,7 +113,10 @@ private:
             }
         }
         mesh_.ghostPlan_.emplace(std::move(coupling_.neighbours), mesh_.comm_);
-        mesh_.ghostPlan_->exchange(std::span(keys));
+        if (mesh_.reproducible_)
+        {
+            mesh_.ghostPlan_->exchange(std::span(keys));
+        }
         return keys;
     }
 
@@ -320,8 +325,9 @@ private:
     detail::Coupling coupling_;
 };
 
-GhostedMesh::GhostedMesh(const PolyMesh& mesh, const ProcAddressing& addressing, Communicator comm)
-    : comm_(comm)
+GhostedMesh::GhostedMesh(const PolyMesh& mesh, const ProcAddressing& addressing, Communicator comm,
+                         bool reproducible)
+    : comm_(comm), reproducible_(reproducible)
 {
     Builder(*this, mesh, addressing).build();
 }

@@ -57,15 +57,19 @@ struct FileNumbering
 ///
 /// Values at cells lie in *slots*: [owned cells | ghost cells | boundary faces]. Faces are
 /// [internal | boundary], and every face joins two slots. Processor and cyclic faces are internal,
-/// with a ghost at one end. A face has the same orientation and geometry on any partition, and the
-/// faces of a cell come in the same order, so a sum over them gives the same bits.
+/// with a ghost at one end. A face has the same orientation on any partition.
 class GhostedMesh
 {
 public:
     /// Collective. `addressing` is empty for a whole mesh or one that was made in parallel.
-    GhostedMesh(const PolyMesh& mesh, const ProcAddressing& addressing, Communicator comm);
+    GhostedMesh(const PolyMesh& mesh, const ProcAddressing& addressing, Communicator comm, bool reproducible);
 
     Communicator comm() const { return comm_; }
+
+    /// Whether results must not depend on the partition. The faces of a cell then come in one order, so
+    /// a sum over them gives the same bits.
+    bool reproducible() const { return reproducible_; }
+
     localIndex nCells() const { return nCells_; }
     localIndex nGhosts() const { return nGhosts_; }
     localIndex nSlots() const { return slot(nFaces()); }
@@ -133,6 +137,7 @@ private:
     class Builder;
 
     Communicator comm_;
+    bool reproducible_;
     localIndex nCells_ = 0;
     localIndex nGhosts_ = 0;
     localIndex nInternalFaces_ = 0;

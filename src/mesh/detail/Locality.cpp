@@ -3,6 +3,7 @@
 #include <Pstream/Pstream.hpp>
 
 #include <limits>
+#include <numeric>
 
 namespace halocline::detail
 {
@@ -45,11 +46,94 @@ globalLabel mortonKey(const vector& position)
     return key;
 }
 
+/// Whether most cells touch the next one.
+bool isStructured(const PolyMesh& mesh)
+{
+    label nSuccessors = 0;
+    for (label face = 0; face < mesh.nInternalFaces(); ++face)
+    {
+        nSuccessors += static_cast<label>(mesh.neighbour[face] == mesh.owner[face] + 1);
+    }
+    return nSuccessors >= mesh.nCells - mesh.nCells / 4;
+}
+
+class Fronts
+{
+public:
+    explicit Fronts(const PolyMesh& mesh) : start_(mesh.nCells + 2, 0), neighbours_(2 * mesh.neighbour.size())
+    {
+        for (label face = 0; face < mesh.nInternalFaces(); ++face)
+        {
+            ++start_[mesh.owner[face] + 2];
+            ++start_[mesh.neighbour[face] + 2];
+        }
+        std::partial_sum(start_.begin(), start_.end(), start_.begin());
+        for (label face = 0; face < mesh.nInternalFaces(); ++face)
+        {
+            neighbours_[start_[mesh.owner[face] + 1]++] = mesh.neighbour[face];
+            neighbours_[start_[mesh.neighbour[face] + 1]++] = mesh.owner[face];
+        }
+    }
+
+    /// All cells, breadth first from each of the seeds that is not yet reached.
+    Array<label> spreadFrom(const Array<label>& seeds) const
+    {
+        std::vector<bool> reached(seeds.size());
+        Array<label> order;
+        order.reserve(seeds.size());
+        const auto reach = [&](label cell)
+        {
+            if (!reached[cell])
+            {
+                reached[cell] = true;
+                order.push_back(cell);
+            }
+        };
+        std::size_t next = 0;
+        for (const label seed : seeds)
+        {
+            for (reach(seed); next < order.size(); ++next)
+            {
+                const label cell = order[next];
+                std::for_each(neighbours_.data() + start_[cell], neighbours_.data() + start_[cell + 1],
+                              reach);
+            }
+        }
+        return order;
+    }
+
+private:
+    Array<localIndex> start_;
+    Array<label> neighbours_;
+};
+
 } // namespace
 
-Array<globalLabel> localityKeys(const PolyMesh& mesh, std::span<const globalLabel> globalCells,
-                                const Coupling& coupling, const vector& lowerBound, const vector& upperBound,
-                                Communicator comm)
+Array<globalLabel> streamingKeys(const PolyMesh& mesh, std::span<const globalLabel> globalCells)
+{
+    Array<globalLabel> keys(globalCells.begin(), globalCells.end());
+    if (isStructured(mesh))
+    {
+        return keys;
+    }
+
+    // The last cell to be reached lies at an end of its region, and fronts from there are narrow.
+    const Fronts fronts(mesh);
+    Array<label> seeds(mesh.nCells);
+    std::iota(seeds.begin(), seeds.end(), 0);
+    seeds = fronts.spreadFrom(seeds);
+    std::ranges::reverse(seeds);
+    globalLabel key = 0;
+    for (const label cell : fronts.spreadFrom(seeds))
+    {
+        keys[cell] = key++;
+    }
+    return keys;
+}
+
+Array<globalLabel> reproducibleKeys(const PolyMesh& mesh, std::span<const globalLabel> globalCells,
+                                    const Coupling& coupling, const vector& lowerBound,
+                                    const vector& upperBound, Communicator comm)
 {
     Array<globalLabel> keys(globalCells.begin(), globalCells.end());
     if (!isScrambled(mesh, globalCells, coupling, comm))

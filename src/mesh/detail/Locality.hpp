@@ -5,11 +5,15 @@
 namespace halocline::detail
 {
 
-/// Collective. A key for each cell, by which cells near in space sort near in memory: the cell's
-/// global number, or its place on a space-filling curve where that numbering is scrambled. Neither
-/// the choice nor the keys depend on the partition.
-Array<globalLabel> localityKeys(const PolyMesh& mesh, std::span<const globalLabel> globalCells,
-                                const Coupling& coupling, const vector& lowerBound, const vector& upperBound,
-                                Communicator comm);
+/// The key by which each cell sorts in memory. Structured blocks keep their order, in which the matrix
+/// is banded. Other cells are numbered front by front (Cuthill and McKee 1969), so that a loop over the
+/// faces meets new cells in sequence and the processor can fetch them ahead. Not collective.
+Array<globalLabel> streamingKeys(const PolyMesh& mesh, std::span<const globalLabel> globalCells);
+
+/// Collective. Keys that do not depend on the partition: the cell's global number, or its place on a
+/// space-filling curve where that numbering is scrambled.
+Array<globalLabel> reproducibleKeys(const PolyMesh& mesh, std::span<const globalLabel> globalCells,
+                                    const Coupling& coupling, const vector& lowerBound,
+                                    const vector& upperBound, Communicator comm);
 
 } // namespace halocline::detail
