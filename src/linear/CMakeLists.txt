@@ -14,6 +14,7 @@ halocline_add_library(linear
         detail/Matching.cpp
         detail/Multigrid.cpp
         detail/Projection.cpp
+        detail/Restriction.cpp
         detail/Simd.cpp
         detail/SlicedPattern.cpp
         detail/Solver.cpp

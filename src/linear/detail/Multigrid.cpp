@@ -1,7 +1,7 @@
 #include <linear/detail/Multigrid.hpp>
 
-#include <linear/detail/Aggregation.hpp>
 #include <linear/detail/DenseSolver.hpp>
+#include <linear/detail/Restriction.hpp>
 
 #include <cmath>
 #include <numbers>
@@ -16,6 +16,11 @@ constexpr globalLabel maxDenseRows = 48;
 
 /// With fewer rows than this on a rank, a sweep takes less time than its messages.
 constexpr globalLabel minRowsPerRank = 1000;
+
+globalLabel globalSum(globalLabel count, Communicator comm)
+{
+    return returnReduce(count, sumOp<globalLabel>(), UPstream::msgType(), comm);
+}
 
 /// How many neighbouring ranks should hand their coarse rows to the first of them.
 int groupSizeFor(globalLabel nRows, int nRanks)
@@ -84,6 +89,7 @@ struct Multigrid::Level
     UPstream::communicator ownComm;
     Communicator comm;
     globalLabel nGlobalRows = 0;
+    globalLabel nGlobalEntries = 0;
     bool takesPart = true;
 
     // The finest level refers to the caller's matrix, and the others to these.
@@ -104,6 +110,7 @@ struct Multigrid::Level
 
     // The way to the next level.
     Coarsening links;
+    Restriction restriction;
     Halo childHalo;
     Halo parentHalo;
     Halo termHalo;
@@ -113,7 +120,13 @@ struct Multigrid::Level
     void restrictTo(float* values, float* coarse) const
     {
         childHalo.exchange(values);
-        sumChildren(links, values, coarse);
+        values[afterChildren()] = 0;
+        restriction.apply(values, coarse);
+    }
+
+    localIndex afterChildren() const
+    {
+        return matrix.pattern->nPaddedRows() + static_cast<localIndex>(links.remoteChildren.size());
     }
 };
 
@@ -122,8 +135,8 @@ Multigrid::Multigrid(const FaceMatrix& matrix, Graph graph)
     Level& finest = *levels_.emplace_back(std::make_unique<Level>());
     finest.comm = graph.comm;
     finest.matrix.pattern = &matrix.pattern();
-    finest.nGlobalRows =
-        returnReduce<globalLabel>(graph.nRows, sumOp<globalLabel>(), UPstream::msgType(), graph.comm);
+    finest.nGlobalRows = globalSum(graph.nRows, graph.comm);
+    finest.nGlobalEntries = globalSum(graph.start.back(), graph.comm);
     while (true)
     {
         const globalLabel nFineRows = levels_.back()->nGlobalRows;
@@ -146,7 +159,7 @@ Multigrid::Multigrid(const FaceMatrix& matrix, Graph graph)
         const SlicedPattern& rows = *level->matrix.pattern;
         const std::size_t size = std::max<std::size_t>(
             rows.nColumns(),
-            rows.nPaddedRows() + std::max(level->links.remoteChildren.size(), nRemoteParents + 1));
+            rows.nPaddedRows() + std::max(level->links.remoteChildren.size(), nRemoteParents) + 1);
         level->x.assign(size, 0);
         level->spare.assign(size, 0);
         level->inverseDiag.resize(rows.nPaddedRows());
@@ -164,8 +177,7 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
     const int nRanks = UPstream::nProcs(graph.comm);
 
     Aggregates aggregates = aggregate(graph, fine.matrix.pattern->halo());
-    level.nGlobalRows = returnReduce<globalLabel>(aggregates.nCoarseRows, sumOp<globalLabel>(),
-                                                  UPstream::msgType(), graph.comm);
+    level.nGlobalRows = globalSum(aggregates.nCoarseRows, graph.comm);
     const int groupSize = groupSizeFor(level.nGlobalRows, nRanks);
     level.comm = graph.comm;
     if (groupSize > 1)
@@ -195,7 +207,12 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
     fine.parentHalo = Halo(graph.comm, fine.links.remoteParents, coarse.firstGhost());
     fine.termHalo = Halo(graph.comm, fine.links.remoteTerms, graph.nPositions);
     level.factors = evenOutCouplings(graph, fine.links, fine.childHalo, coarse);
-    const bool affordable = 2 * fine.nGlobalRows >= 5 * level.nGlobalRows;
+    fine.restriction = Restriction(fine.links, fine.afterChildren());
+    fine.links.childStart = fine.links.children = Array<localIndex>();
+
+    // The work of a visit goes with the entries, which on tetrahedra shrink far less than the rows.
+    level.nGlobalEntries = globalSum(coarse.start.back(), graph.comm);
+    const bool affordable = 2 * fine.nGlobalEntries >= 5 * level.nGlobalEntries;
     fine.nVisits = levels_.size() > 2 && affordable && level.nGlobalRows > maxDenseRows ? 2 : 1;
     if (level.takesPart)
     {
@@ -213,9 +230,9 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
     return coarse;
 }
 
-void Multigrid::refresh(Array<float>& values, const float* rowSum, Cycle kind)
+void Multigrid::refresh(Array<float>& values, const float* rowSum, Cycle kind, Couplings couplings)
 {
-    symmetric_ = kind != Cycle::asymmetric;
+    bool keepCouplings = std::exchange(kind_, kind) == kind && couplings == Couplings::keptIfClose;
     for (std::size_t depth = 0; depth < levels_.size(); ++depth)
     {
         Level& level = *levels_[depth];
@@ -231,21 +248,42 @@ void Multigrid::refresh(Array<float>& values, const float* rowSum, Cycle kind)
         }
         invertDiagonal(level.matrix, level.rowSum, level.inverseDiag.data());
 
+        if (depth == 0)
+        {
+            keepCouplings = keepCouplings && isCloseToSummed(level);
+            if (!keepCouplings)
+            {
+                summedInverseDiag_ = level.inverseDiag;
+            }
+        }
+
         // Chebyshev weights need real eigenvalues.
-        const int degree = depth == 0 ? 2 : 3;
-        level.weights =
-            symmetric_ ? chebyshevWeights(degree, depth == 0 ? 0.4 : 0.25) : std::vector<float>(degree, 0.8F);
+        const bool costly = 5 * level.nGlobalEntries >= 2 * levels_[0]->nGlobalEntries;
+        const int degree = costly ? 2 : 3;
+        level.weights = kind == Cycle::asymmetric ? std::vector<float>(degree, 0.8F)
+                                                  : chebyshevWeights(degree, costly ? 0.4 : 0.25);
         if (depth + 1 < levels_.size())
         {
             Level& coarse = *levels_[depth + 1];
-            level.termHalo.exchange(entries.data());
-            sumCoarseEntries(level.links, coarse.positions,
-                             kind == Cycle::evenedOut ? coarse.factors.data() : nullptr, entries.data(),
-                             coarse.ownValues.data());
+            if (!keepCouplings)
+            {
+                level.termHalo.exchange(entries.data());
+                sumCoarseEntries(level.links, coarse.positions,
+                                 kind == Cycle::evenedOut ? coarse.factors.data() : nullptr, entries.data(),
+                                 coarse.ownValues.data());
+            }
             std::copy_n(level.rowSum, pattern.nRows(), level.spare.data());
             level.restrictTo(level.spare.data(), coarse.ownRowSum.data());
+            std::fill(coarse.ownRowSum.begin() + coarse.ownPattern.nRows(), coarse.ownRowSum.end(), 1);
         }
     }
+}
+
+bool Multigrid::isCloseToSummed(const Level& finest) const
+{
+    const auto close = [](float now, float then) { return std::abs(now - then) <= 0.05F * std::abs(then); };
+    return returnReduce(std::ranges::equal(finest.inverseDiag, summedInverseDiag_, close), andOp<bool>(),
+                        UPstream::msgType(), finest.comm);
 }
 
 std::vector<float> Multigrid::leakage()
@@ -322,7 +360,7 @@ void Multigrid::cycle(std::size_t depth, const float* b, bool fromZero)
         coarse.x[coarse.ownPattern.nPaddedRows() + level.links.remoteParents.size()] = 0;
 
         // Constants on aggregates overstate the energy of a smooth error about twofold.
-        const float enlargement = symmetric_ ? 1.8F : 1.2F;
+        const float enlargement = kind_ == Cycle::asymmetric ? 1.2F : 1.8F;
         prolong(n, level.links.parent.data(), coarse.x.data(), enlargement, x);
     }
     std::for_each(level.weights.rbegin(), level.weights.rend(), sweep);

@@ -22,6 +22,15 @@ public:
         asymmetric
     };
 
+    /// What becomes of the coarse matrices' off-diagonal entries in a refresh.
+    enum class Couplings
+    {
+        summed,
+
+        /// They stay while no fine diagonal entry has moved by a twentieth since they were summed.
+        keptIfClose
+    };
+
     /// Chooses the aggregates from the weights of one of the matrix's weighted graphs.
     Multigrid(const FaceMatrix& matrix, Graph graph);
     Multigrid(const Multigrid&) = delete;
@@ -29,7 +38,7 @@ public:
     ~Multigrid();
 
     /// Takes new coefficients, which must stay in place while it is applied. `values` may be lengthened.
-    void refresh(Array<float>& values, const float* rowSum, Cycle kind);
+    void refresh(Array<float>& values, const float* rowSum, Cycle kind, Couplings couplings);
 
     void rememberCouplings() { firstLeakage_ = leakage(); }
 
@@ -50,11 +59,13 @@ private:
 
     /// For each aggregate of the finest level, its outer couplings over its inner ones.
     std::vector<float> leakage();
+    bool isCloseToSummed(const Level& finest) const;
     void cycle(std::size_t depth, const float* b, bool fromZero);
 
     std::vector<std::unique_ptr<Level>> levels_;
     std::vector<float> firstLeakage_;
-    bool symmetric_ = true;
+    Array<float> summedInverseDiag_;
+    Cycle kind_ = Cycle::symmetric;
 };
 
 } // namespace halocline::linear

@@ -221,15 +221,18 @@ void Solver::prepareMultigrid(Hierarchy& hierarchy, Multigrid::Cycle kind, const
 {
     const MatrixGraph& faces = matrix_.faces();
     const SystemView& system = equation_.system();
-    const auto refresh = [&] { hierarchy.multigrid->refresh(matrix_.values(), unknown.own.rowSum, kind); };
+    const auto refresh = [&](Multigrid::Couplings couplings)
+    { hierarchy.multigrid->refresh(matrix_.values(), unknown.own.rowSum, kind, couplings); };
+    using enum Multigrid::Couplings;
 
     // A reproducible run must not depend on earlier solves, which a restart has not seen.
     if (hierarchy.multigrid && (geometric_ || !faces.reproducible))
     {
-        refresh();
         constexpr int solvesBetweenChecks = 8;
         const int age = ++hierarchy.nSolves;
-        if (geometric_ || (age > 2 && age % solvesBetweenChecks != 0) || !hierarchy.multigrid->isStale())
+        const bool checked = !geometric_ && (age <= 2 || age % solvesBetweenChecks == 0);
+        refresh(geometric_ || checked ? summed : keptIfClose);
+        if (!checked || !hierarchy.multigrid->isStale())
         {
             return;
         }
@@ -244,7 +247,7 @@ void Solver::prepareMultigrid(Hierarchy& hierarchy, Multigrid::Cycle kind, const
         matrix_, geometric_ ? matrix_.weightedGraph(faces.faceWeights, faces.faceWeights, 1)
                             : matrix_.weightedGraph(system.upper, system.lower, equation_.scale()));
     matrix_.fillValues(system.upper, system.lower, equation_.scale());
-    refresh();
+    refresh(summed);
     if (!faces.reproducible)
     {
         hierarchy.multigrid->rememberCouplings();
