@@ -2,10 +2,10 @@
 find_package(Boost 1.74 REQUIRED)
 
 set(transport
-    transport/Collective.cpp transport/arrays.cpp transport/communicators.cpp transport/errors.cpp
-    transport/failure.cpp transport/lifeCycle.cpp transport/mailbox.cpp transport/pool.cpp transport/ranks.cpp
-    transport/reductions.cpp transport/requests.cpp transport/settings.cpp transport/streamed.cpp
-    transport/table.cpp transport/tags.cpp transport/transfers.cpp
+    transport/Collective.cpp transport/arrays.cpp transport/blocking.cpp transport/communicators.cpp
+    transport/errors.cpp transport/failure.cpp transport/lifeCycle.cpp transport/mailbox.cpp transport/pool.cpp
+    transport/ranks.cpp transport/reductions.cpp transport/requests.cpp transport/settings.cpp
+    transport/streamed.cpp transport/table.cpp transport/tags.cpp transport/transfers.cpp
     shared/Board.cpp shared/Channel.cpp shared/Host.cpp
     exchange/IndexList.cpp exchange/flights.cpp exchange/setUp.cpp
     detail/ByteBuffer.cpp ExactSum.cpp globalIndex.cpp output.cpp streams.cpp
@@ -25,7 +25,7 @@ set_target_properties(halocline_Pstream PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${transport} PROPERTIES UNITY_GROUP transport)
 set_source_files_properties(${reports} PROPERTIES UNITY_GROUP reports)
 set_source_files_properties(${peers} PROPERTIES UNITY_GROUP peers)
-target_compile_options(halocline_Pstream PRIVATE -fno-semantic-interposition $<$<CONFIG:Release>:-O2>)
+target_compile_options(halocline_Pstream PRIVATE -fno-semantic-interposition -fno-plt $<$<CONFIG:Release>:-O2>)
 
 # Leaves out MPI's C++ bindings, here and for users of native.hpp.
 target_compile_definitions(halocline_Pstream PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

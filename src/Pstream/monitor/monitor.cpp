@@ -31,7 +31,7 @@ void updateObserved()
     session().observed = on.checking || on.profiling || on.warnComm.load() != Communicator();
 }
 
-WaitRecord& threadWaitRecord()
+inline WaitRecord& threadWaitRecord()
 {
     static constinit thread_local WaitRecord* record = nullptr;
     if (record == nullptr) [[unlikely]]

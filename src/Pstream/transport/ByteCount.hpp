@@ -32,7 +32,7 @@ public:
     MPI_Datatype type = MPI_BYTE;
 
 private:
-    void split(const Call& call, std::size_t bytes, std::size_t chunk)
+    [[gnu::noinline]] void split(const Call& call, std::size_t bytes, std::size_t chunk)
     {
         std::array<MPI_Datatype, 2> types{MPI_BYTE, MPI_BYTE};
         std::array lengths{static_cast<int>(bytes / chunk), static_cast<int>(bytes % chunk)};

@@ -68,6 +68,7 @@ Comm& openComm(const Call& call);
 Comm* findComm(Communicator handle);
 
 std::string describe(Communicator handle);
+[[noreturn]] void refuseRank(const Call& call, const Comm& comm, int rank);
 void requireRank(const Call& call, const Comm& comm, int rank);
 
 /// Takes over `handle`, and is collective over it. With a null handle, `group` lists the members.

@@ -76,7 +76,7 @@ struct Session
 /// Never destroyed, since static objects of the user's may outlive ours.
 [[gnu::cold]] Session& newSession();
 
-[[gnu::always_inline]] inline Session& session()
+[[gnu::always_inline, gnu::visibility("hidden")]] inline Session& session()
 {
     static Session& instance = newSession();
     return instance;
@@ -118,20 +118,26 @@ std::string describe(Location where);
 std::string nameOfType(TypeCode code);
 
 template<class First, class... Rest>
-[[noreturn]] void refuse(const Call& call, fmt::format_string<First, Rest...> format, First&& first,
-                         Rest&&... rest)
+[[noreturn, gnu::noinline]] void refuse(const Call& call, fmt::format_string<First, Rest...> format,
+                                        First&& first, Rest&&... rest)
 {
     refuse(call, fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...));
 }
 
+template<class Function, class... Arguments>
+[[gnu::noinline]] int underMpiLock(Function function, Arguments... arguments)
+{
+    const std::lock_guard lock(session().mpiMutex);
+    return function(arguments...);
+}
+
 /// Calls MPI, under the lock where the thread level needs it, and returns its code.
 template<class Function, class... Arguments>
-[[nodiscard]] int tryMpi(Function function, Arguments... arguments)
+[[nodiscard, gnu::always_inline]] inline int tryMpi(Function function, Arguments... arguments)
 {
-    if (Session& state = session(); state.serialised) [[unlikely]]
+    if (session().serialised) [[unlikely]]
     {
-        const std::lock_guard lock(state.mpiMutex);
-        return function(arguments...);
+        return underMpiLock(function, arguments...);
     }
     return function(arguments...);
 }
@@ -139,7 +145,7 @@ template<class Function, class... Arguments>
 [[noreturn]] void refuseMpi(const Call& call, int code);
 
 template<class Function, class... Arguments>
-void mpi(const Call& call, Function function, Arguments... arguments)
+[[gnu::always_inline]] inline void mpi(const Call& call, Function function, Arguments... arguments)
 {
     if (const int code = tryMpi(function, arguments...); code != MPI_SUCCESS) [[unlikely]]
     {

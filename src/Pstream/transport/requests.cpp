@@ -46,14 +46,16 @@ struct RequestListOwner
     }
 };
 
-std::vector<Transfer>& requestList()
+[[gnu::noinline]] std::vector<Transfer>& newRequestList()
 {
-    if (threadRequests == nullptr) [[unlikely]]
-    {
-        threadRequests = new std::vector<Transfer>;
-        thread_local const RequestListOwner owner;
-    }
+    threadRequests = new std::vector<Transfer>;
+    thread_local const RequestListOwner owner;
     return *threadRequests;
+}
+
+inline std::vector<Transfer>& requestList()
+{
+    return threadRequests != nullptr ? *threadRequests : newRequestList();
 }
 
 template<class Start>
@@ -93,19 +95,31 @@ std::span<Transfer> requestsFrom(const Call& call, label start)
     return std::span(list).subspan(std::min<std::size_t>(start, list.size()));
 }
 
-void finishAndCut(const Call& call, label start, void (*finish)(Transfer&, const Call&))
+void waitAndCut(const Call& call, label start)
 {
     const monitor::Scope scope(call);
     const std::span<Transfer> tail = requestsFrom(call, start);
+    std::vector<Transfer>& list = requestList();
+    // Small sends are over at once, and seeing to them now uses the time that the replies need to arrive.
     for (Transfer& transfer : tail)
     {
-        finish(transfer, call);
+        if (transfer.operation.role == Operation::Role::send)
+        {
+            test(transfer, call);
+        }
+    }
+    for (Transfer& transfer : tail)
+    {
+        if (transfer.live)
+        {
+            wait(transfer, call);
+        }
         if (transfer.owned.capacity() != 0)
         {
             recycle(std::move(transfer.owned));
         }
     }
-    threadRequests->resize(threadRequests->size() - tail.size());
+    list.erase(list.end() - std::ssize(tail), list.end());
 }
 
 std::vector<label> waitForSome(const Call& call, label start, std::size_t most)
@@ -204,7 +218,7 @@ label UPstream::nRequests()
 
 void UPstream::waitRequests(label start, Location where)
 {
-    detail::finishAndCut({"waitRequests", {}, where}, start, detail::wait);
+    detail::waitAndCut({"waitRequests", {}, where}, start);
 }
 
 void UPstream::resetRequests(label n, Location where)
@@ -218,7 +232,7 @@ void UPstream::resetRequests(label n, Location where)
             cancel(transfer, call);
         }
     }
-    detail::finishAndCut(call, n, detail::wait);
+    detail::waitAndCut(call, n);
 }
 
 void UPstream::waitRequest(label i, Location where)

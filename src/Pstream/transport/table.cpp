@@ -50,7 +50,7 @@ struct Table
     std::vector<std::shared_ptr<Comm>> replaced;
 };
 
-Table& table()
+[[gnu::noinline]] Table& table()
 {
     static Table& instance = *new Table;
     return instance;
@@ -159,11 +159,16 @@ std::string describe(Communicator handle)
     }
 }
 
+void refuseRank(const Call& call, const Comm& comm, int rank)
+{
+    refuse(call, "rank {} is out of range: {} has {} ranks", rank, describe(comm.handle), comm.size);
+}
+
 void requireRank(const Call& call, const Comm& comm, int rank)
 {
     if (rank < 0 || rank >= comm.size) [[unlikely]]
     {
-        refuse(call, "rank {} is out of range: {} has {} ranks", rank, describe(comm.handle), comm.size);
+        refuseRank(call, comm, rank);
     }
 }
 

@@ -31,6 +31,9 @@ struct Transfer
         std::shared_ptr<LocalReceive> local;
     };
 
+    // Not defaulted, or a list would zero each new entry before these members are set.
+    Transfer() noexcept {}
+
     Extra& extras()
     {
         if (!extra)
@@ -63,8 +66,20 @@ struct Route
     int tag;
 };
 
+[[noreturn]] void refuseRoute(const Call& call, const Comm& comm, int peer, int tag);
+
 /// Checks the rank and tag that a user gave.
-Route userRoute(const Call& call, int peer, int tag, bool anySourceAllowed = false);
+[[gnu::always_inline]] inline Route userRoute(const Call& call, int peer, int tag,
+                                              bool anySourceAllowed = false)
+{
+    const Comm& comm = openComm(call);
+    const bool known = (peer >= 0 && peer < comm.size) || (anySourceAllowed && peer == UPstream::anySource);
+    if (!comm.member() || !known || tag < 0 || tag >= session().firstReservedTag) [[unlikely]]
+    {
+        refuseRoute(call, comm, peer, tag);
+    }
+    return {call, comm, peer, tag};
+}
 
 inline void requireBuffer(const Call& call, const void* data, std::size_t bytes)
 {
