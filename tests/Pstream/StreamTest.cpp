@@ -103,6 +103,22 @@ TEST(Streams, RandomNestedValuesArriveInEachMode)
         });
 }
 
+// The pool moves a large buffer to other memory when it takes it back.
+TEST(Streams, LargeMessagesGrowAndShrinkInReusedBuffers)
+{
+    onEachCommunicator(
+        [](Group g)
+        {
+            for (const int size : {70000, 10, 70001, 600000, 70000})
+            {
+                OPstream(Comms::buffered, g.next(), 0, tag, g.comm) << g.rank << countUp(size, g.rank);
+                IPstream in(Comms::buffered, g.previous(), 0, tag, g.comm);
+                EXPECT_EQ(in.get<int>(), g.previous());
+                EXPECT_TRUE(in.get<std::vector<int>>() == countUp(size, g.previous()));
+            }
+        });
+}
+
 TEST(Streams, EigenTypesLiteralsAndKindsOfList)
 {
     static_assert(Contiguous<std::pair<int, vector>> && !Contiguous<std::pair<int, std::string_view>> &&

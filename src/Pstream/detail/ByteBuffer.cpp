@@ -1,6 +1,9 @@
 #include <Pstream/detail/ByteBuffer.hpp>
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <cstdint>
 #include <new>
 
 namespace halocline::detail
@@ -17,6 +20,25 @@ void ByteBuffer::grow(std::size_t bytes)
     }
     data_ = static_cast<std::byte*>(grown);
     capacity_ = capacity;
+}
+
+// Between ranks of a host MPI has the kernel copy a large message, and pinning small pages for that takes
+// longer than the copy.
+void ByteBuffer::moveToHugePages()
+{
+    if (capacity_ < hugePage / 8 || reinterpret_cast<std::uintptr_t>(data_) % hugePage == 0)
+    {
+        return;
+    }
+    const std::size_t capacity = (capacity_ + hugePage - 1) / hugePage * hugePage;
+    if (void* pages = std::aligned_alloc(hugePage, capacity))
+    {
+        // Advice only: without huge pages the buffer works as before.
+        madvise(pages, capacity, MADV_HUGEPAGE);
+        std::free(std::exchange(data_, static_cast<std::byte*>(pages)));
+        size_ = 0;
+        capacity_ = capacity;
+    }
 }
 
 } // namespace halocline::detail

@@ -21,9 +21,19 @@ inline void copyBytes(void* to, const void* from, std::size_t bytes)
 class ByteBuffer
 {
 public:
+    static constexpr std::size_t hugePage = std::size_t{2} << 20;
+
     ByteBuffer() = default;
     ByteBuffer(ByteBuffer&& other) noexcept { swap(other); }
-    ~ByteBuffer() { std::free(data_); }
+
+    ~ByteBuffer()
+    {
+        // Most transfers own nothing, and the call would cost them more than the test.
+        if (data_ != nullptr)
+        {
+            std::free(data_);
+        }
+    }
 
     ByteBuffer& operator=(ByteBuffer&& other) noexcept
     {
@@ -58,6 +68,10 @@ public:
         copyBytes(data_ + size_, from, bytes);
         size_ += bytes;
     }
+
+    /// Empties a large buffer and puts it on huge pages, which is worth it for one that is used again and
+    /// again.
+    void moveToHugePages();
 
 private:
     void grow(std::size_t bytes);

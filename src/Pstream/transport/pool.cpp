@@ -78,9 +78,14 @@ void recycle(ByteBuffer buffer)
 {
     Pool& state = pool();
     const std::lock_guard lock(state.mutex);
-    if (buffer.capacity() != 0 && state.spare.size() < mostSpareBuffers &&
-        state.spareBytes + buffer.capacity() <= session().settings.poolBytes)
+    const auto fits = [&](std::size_t bytes)
+    { return state.spareBytes + bytes <= session().settings.poolBytes; };
+    if (buffer.capacity() != 0 && state.spare.size() < mostSpareBuffers && fits(buffer.capacity()))
     {
+        if (fits(buffer.capacity() + ByteBuffer::hugePage))
+        {
+            buffer.moveToHugePages();
+        }
         state.spareBytes += buffer.capacity();
         state.spare.push_back(std::move(buffer));
     }
