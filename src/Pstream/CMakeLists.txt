@@ -25,7 +25,8 @@ set_target_properties(halocline_Pstream PROPERTIES UNITY_BUILD_MODE GROUP)
 set_source_files_properties(${transport} PROPERTIES UNITY_GROUP transport)
 set_source_files_properties(${reports} PROPERTIES UNITY_GROUP reports)
 set_source_files_properties(${peers} PROPERTIES UNITY_GROUP peers)
-target_compile_options(halocline_Pstream PRIVATE -fno-semantic-interposition -fno-plt $<$<CONFIG:Release>:-O2>)
+target_compile_options(halocline_Pstream PRIVATE -fno-semantic-interposition -fno-plt -ftree-vectorize
+    $<$<CONFIG:Release>:-O2>)
 
 # Leaves out MPI's C++ bindings, here and for users of native.hpp.
 target_compile_definitions(halocline_Pstream PUBLIC OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)

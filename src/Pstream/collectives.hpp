@@ -143,17 +143,17 @@ public:
     static void mapCombineReduce(Map& map, const Op& op, int /*tag*/ = msgType(),
                                  Communicator comm = worldComm, Location where = Location::current())
     {
+        const detail::Call call{"mapCombineReduce", comm, where};
         const auto merge = [&](Map& mine, Map& theirs)
         {
             for (auto& [key, value] : theirs)
             {
                 if (const auto [entry, isNew] = mine.try_emplace(key, value); !isNew)
                 {
-                    detail::combine(op, entry->second, value);
+                    detail::combineChecked(call, op, entry->second, value);
                 }
             }
         };
-        const detail::Call call{"mapCombineReduce", comm, where};
         detail::foldToMaster<Map, Op>(call, map, merge);
         detail::broadcastValue(call, map, masterNo());
     }

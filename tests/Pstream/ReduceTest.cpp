@@ -65,6 +65,44 @@ TEST(Reduce, EveryArithmeticType)
         });
 }
 
+// MPI has other code for long arrays than for short ones.
+TEST(Reduce, NarrowIntegersWrapRoundAtAnyLength)
+{
+    onEachCommunicator(
+        [](Group g)
+        {
+            for (const std::size_t size : {1, 5000})
+            {
+                const std::vector<std::uint8_t> bytes(size, 200);
+                const std::vector<std::int16_t> shorts(size, 30000);
+                EXPECT_EQ(returnReduce(bytes, sumOp<std::uint8_t>(), tag, g.comm)[0], 200 * g.size % 256);
+                EXPECT_EQ(returnReduce(shorts, sumOp<std::int16_t>(), tag, g.comm)[0],
+                          static_cast<std::int16_t>(30000 * g.size));
+            }
+        });
+}
+
+TEST(Reduce, MinAndMaxKeepTheNanOfAnyRank)
+{
+    onEachCommunicator(
+        [](Group g)
+        {
+            for (const std::size_t size : {g.size + 1, 5000})
+            {
+                std::vector<scalar> values(size, static_cast<scalar>(g.rank));
+                values[g.rank] = std::numeric_limits<scalar>::quiet_NaN();
+                const std::vector<scalar> least = returnReduce(values, minOp<scalar>(), tag, g.comm);
+                const std::vector<scalar> most = returnReduce(values, maxOp<scalar>(), tag, g.comm);
+                for (int rank = 0; rank < g.size; ++rank)
+                {
+                    EXPECT_TRUE(std::isnan(least[rank]) && std::isnan(most[rank])) << rank;
+                }
+                EXPECT_EQ(least[g.size], 0);
+                EXPECT_EQ(most[g.size], g.size - 1);
+            }
+        });
+}
+
 TEST(Reduce, LogicAndBits)
 {
     static_assert(HasBitOr<int> && !HasBitOr<double> && !HasBitOr<vector>);

@@ -130,6 +130,20 @@ void foldToMaster(const Call& call, T& value, const Merge& merge)
 
 [[noreturn]] void refuseUnequalLists(const Call& call, std::size_t mine, std::size_t theirs);
 
+/// Operators that work by component need matrices of one size.
+template<class Op, class T>
+void combineChecked(const Call& call, const Op& op, T& mine, const T& theirs)
+{
+    if constexpr (EigenPlain<T> && requires { Op::native; })
+    {
+        if (mine.size() != theirs.size())
+        {
+            refuseUnequalLists(call, mine.size(), theirs.size());
+        }
+    }
+    combine<Op, T>(op, mine, theirs);
+}
+
 template<class T, class Op>
 void reduceToMaster(const Call& call, std::span<T> values, const Op& op)
 {
@@ -147,7 +161,7 @@ void reduceToMaster(const Call& call, std::span<T> values, const Op& op)
             }
             for (std::size_t i = 0; i < mine.size(); ++i)
             {
-                combine<Op, T>(op, mine[i], theirs[i]);
+                combineChecked<Op, T>(call, op, mine[i], theirs[i]);
             }
         };
         foldToMaster<std::vector<T>, Op>(call, values, merge);
@@ -218,7 +232,7 @@ T scan(const Call& call, T value, const Op& op, bool inclusive)
         T result = inclusive || rank > 0 ? T(all[0]) : T{};
         for (int i = 1; i < rank + int(inclusive); ++i)
         {
-            combine<Op, T>(op, result, all[i]);
+            combineChecked<Op, T>(call, op, result, all[i]);
         }
         return result;
     }

@@ -4,6 +4,9 @@
 #include <Pstream/shared/Board.hpp>
 #include <Pstream/transport/Collective.hpp>
 
+#include <cmath>
+#include <limits>
+
 namespace halocline
 {
 namespace detail
@@ -24,7 +27,15 @@ void foldNumbers(void* to, const void* from, std::size_t count)
         T b;
         std::memcpy(&a, static_cast<std::byte*>(to) + at, sizeof(T));
         std::memcpy(&b, static_cast<const std::byte*>(from) + at, sizeof(T));
-        a = static_cast<T>(evaluate<Op, Wide>(a, b));
+        if constexpr (std::is_floating_point_v<T> && (Op == NativeOp::min || Op == NativeOp::max))
+        {
+            // A comparison would keep or lose a NaN by the order of the ranks, and so hide a divergence.
+            a = std::isunordered(a, b) ? std::numeric_limits<T>::quiet_NaN() : evaluate<Op>(a, b);
+        }
+        else
+        {
+            a = static_cast<T>(evaluate<Op, Wide>(a, b));
+        }
         std::memcpy(static_cast<std::byte*>(to) + at, &a, sizeof(T));
     }
 }
@@ -75,13 +86,42 @@ MPI_Op ownOp()
     return op;
 }
 
-/// MPICH 4.0 compares unsigned integers as if they were signed, so their minimum and maximum are ours.
+/// Our own operator where MPI's cannot be trusted, and otherwise MPI_OP_NULL.
 template<NativeOp Op>
-MPI_Op unsignedOp(std::size_t width)
+MPI_Op replacementOf(NativeType type)
 {
-    constexpr std::array ops{ownOp<Op, std::uint8_t>, ownOp<Op, std::uint16_t>, ownOp<Op, std::uint32_t>,
-                             ownOp<Op, std::uint64_t>};
-    return ops.at(std::countr_zero(width))();
+    using enum NativeType;
+    if constexpr (Op == NativeOp::sum)
+    {
+        // Open MPI 4.1 saturates narrow integers in long arrays, so that 100 + 100 - 100 is 27.
+        return type == int8 || type == uint8     ? ownOp<Op, std::uint8_t>()
+               : type == int16 || type == uint16 ? ownOp<Op, std::uint16_t>()
+                                                 : MPI_OP_NULL;
+    }
+    else
+    {
+        switch (type)
+        {
+        // MPICH 4.0 compares unsigned integers as if they were signed.
+        case uint8:
+            return ownOp<Op, std::uint8_t>();
+        case uint16:
+            return ownOp<Op, std::uint16_t>();
+        case uint32:
+            return ownOp<Op, std::uint32_t>();
+        case uint64:
+            return ownOp<Op, std::uint64_t>();
+        // MPI leaves open what becomes of a NaN.
+        case float32:
+            return ownOp<Op, float>();
+        case float64:
+            return ownOp<Op, double>();
+        case longDouble:
+            return ownOp<Op, long double>();
+        default:
+            return MPI_OP_NULL;
+        }
+    }
 }
 
 Reducer reducerFor(const NativeReduction& reduction)
@@ -106,11 +146,13 @@ Reducer reducerFor(const NativeReduction& reduction)
     const NumberType& type = types[static_cast<std::size_t>(reduction.type)];
     const auto kind = static_cast<std::uint16_t>(((op + 1) << 8) | static_cast<std::size_t>(reduction.type));
     Reducer reducer{type.type, ops[op], type.width, type.folds[op], kind};
-    const bool isUnsigned = reduction.type >= NativeType::uint8 && reduction.type <= NativeType::uint64;
-    if (isUnsigned && (reduction.op == NativeOp::min || reduction.op == NativeOp::max) && session().running)
+    if (session().running)
     {
-        reducer.op = reduction.op == NativeOp::min ? unsignedOp<NativeOp::min>(type.width)
-                                                   : unsignedOp<NativeOp::max>(type.width);
+        MPI_Op own = reduction.op == NativeOp::sum   ? replacementOf<NativeOp::sum>(reduction.type)
+                     : reduction.op == NativeOp::min ? replacementOf<NativeOp::min>(reduction.type)
+                     : reduction.op == NativeOp::max ? replacementOf<NativeOp::max>(reduction.type)
+                                                     : MPI_OP_NULL;
+        reducer.op = own != MPI_OP_NULL ? own : reducer.op;
     }
     return reducer;
 }

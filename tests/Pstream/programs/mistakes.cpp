@@ -4,6 +4,8 @@
 
 #include "programs.hpp"
 
+#include <Eigen/Core>
+
 namespace halocline::programs
 {
 namespace
@@ -235,6 +237,14 @@ void differentCounts(bool wrong)
     reduce(values, sumOp<int>());
 }
 
+void differentMatrixSizes(bool wrong)
+{
+    Eigen::VectorXd values = Eigen::VectorXd::Ones(wrong && me() == 1 ? 2 : 5);
+    // fails: this rank's list has 5 entries, but another's has 2
+    reduce(values, sumOp<Eigen::VectorXd>());
+    require(values[4] == 3);
+}
+
 void differentRoots(bool wrong)
 {
     int value = 1;
@@ -421,6 +431,7 @@ const std::map<std::string, void (*)(bool)>& mistakes()
         {"differentOperators", differentOperators},
         {"differentTypes", differentTypes},
         {"differentCounts", differentCounts},
+        {"differentMatrixSizes", differentMatrixSizes},
         {"differentRoots", differentRoots},
         {"differentMembers", differentMembers},
         {"differentFields", differentFields},
