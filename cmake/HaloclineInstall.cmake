@@ -24,7 +24,8 @@ endif()
 
 foreach(layer IN LISTS haloclineLayers)
     if(layer IN_LIST libraries)
-        install(DIRECTORY src/${layer} DESTINATION ${includeDir} FILES_MATCHING REGEX "\\.h(pp)?$" PATTERN rabit EXCLUDE)
+        install(DIRECTORY src/${layer} DESTINATION ${includeDir} FILES_MATCHING REGEX "\\.h(pp)?$"
+            REGEX "/src/(Pstream/(exchange|monitor|peers|shared|transport)|embedding/(detail|rabit))$" EXCLUDE)
     endif()
 endforeach()
 install(FILES src/embedding/rabit/c_api.h DESTINATION ${includeDir}/rabit)

@@ -76,6 +76,10 @@ class MovedTree(InstallTest):
             self.assertNotIn(str(SOURCE), file.read_text(), file)
         self.assertTrue(list(self.prefix.rglob("libhalocline_Pstream.so.0.1")))
 
+    def test_only_the_native_header_needs_mpi(self):
+        headers = (self.prefix / "include").rglob("*.h*")
+        self.assertEqual([file.name for file in headers if "<mpi.h>" in file.read_text()], ["native.hpp"])
+
     def test_an_unknown_component_is_refused_with_the_choices(self):
         folder = self.scratch()
         (folder / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.22)\nproject(x NONE)\n"
