@@ -42,14 +42,15 @@ void UOPstream::write(commsTypes type, int to, const void* data, std::size_t byt
 {
     const detail::Call call{"UOPstream::write", comm, where};
     const detail::monitor::Scope scope(call);
+    if (type == commsTypes::nonBlocking)
+    {
+        startListedSend(call, to, tag, data, bytes);
+        return;
+    }
     const detail::Route route = userRoute(call, to, tag);
     if (type == commsTypes::scheduled)
     {
         send(route, data, bytes);
-    }
-    else if (type == commsTypes::nonBlocking)
-    {
-        startListedSend(route, data, bytes);
     }
     else
     {
@@ -67,7 +68,7 @@ std::size_t UIPstream::read(commsTypes type, int from, void* data, std::size_t b
     const detail::monitor::Scope scope(call);
     if (type == commsTypes::nonBlocking)
     {
-        startListedReceive(userRoute(call, from, tag), data, bytes);
+        startListedReceive(call, from, tag, data, bytes);
         return bytes;
     }
     detail::Route route = userRoute(call, from, tag, true);

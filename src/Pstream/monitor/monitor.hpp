@@ -71,7 +71,7 @@ struct Signature
 namespace monitor
 {
 
-inline bool observing()
+[[gnu::always_inline]] inline bool observing()
 {
     return session().observed.load(std::memory_order_relaxed);
 }
@@ -146,8 +146,8 @@ std::shared_ptr<Comparison> announce(const Call& call, const Comm& comm, const S
 /// Whether all members have announced it. Throws if they disagree.
 bool agreed(Comparison& comparison);
 
-void started(Operation& operation);
-void finished(const Operation& operation, bool cancelled = false);
+[[gnu::noinline]] void started(Operation& operation);
+[[gnu::noinline]] void finished(const Operation& operation, bool cancelled = false);
 
 /// Remembers a send's line, in case nobody receives it.
 void sent(const Operation& operation);

@@ -74,12 +74,21 @@ struct Session
 };
 
 /// Never destroyed, since static objects of the user's may outlive ours.
-[[gnu::cold]] Session& newSession();
-
-[[gnu::always_inline, gnu::visibility("hidden")]] inline Session& session()
+union SessionStorage
 {
-    static Session& instance = newSession();
-    return instance;
+    SessionStorage() : session() {}
+    ~SessionStorage() {}
+
+    Session session;
+};
+
+// Made when the library is loaded, and so before its users' objects: a message reads it too often to ask
+// each time whether it exists.
+[[gnu::visibility("hidden")]] extern SessionStorage sessionStorage;
+
+[[gnu::always_inline]] inline Session& session()
+{
+    return sessionStorage.session;
 }
 
 /// Tags on the control communicator.
@@ -109,6 +118,9 @@ void startSession(MPI_Comm ranks, UPstream::threadLevels level, const Call& call
 
 /// Ends all ranks unless the program soon does so itself.
 void abandonRun(Location where);
+
+/// Writes what this thread has given Info, Pout and Perr since its last newline.
+void finishLines();
 
 /// Writes to standard error in one piece.
 void printError(std::string_view text);
@@ -142,7 +154,7 @@ template<class Function, class... Arguments>
     return function(arguments...);
 }
 
-[[noreturn]] void refuseMpi(const Call& call, int code);
+[[noreturn, gnu::noinline]] void refuseMpi(const Call& call, int code);
 
 template<class Function, class... Arguments>
 [[gnu::always_inline]] inline void mpi(const Call& call, Function function, Arguments... arguments)

@@ -62,7 +62,7 @@ void warn(std::string_view text)
                                   : fmt::format("warning: {}\n", text));
 }
 
-void refuse(const Call& call, std::string_view cause)
+[[gnu::noinline]] void refuse(const Call& call, std::string_view cause)
 {
     throw Error("{} at {}: {}", call.name, describe(call.where), cause);
 }

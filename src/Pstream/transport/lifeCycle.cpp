@@ -159,10 +159,7 @@ void watchForFinalise(const Call& call)
 
 } // namespace
 
-Session& newSession()
-{
-    return *new Session;
-}
+SessionStorage sessionStorage;
 
 void startSession(MPI_Comm ranks, UPstream::threadLevels level, const Call& call)
 {

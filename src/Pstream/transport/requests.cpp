@@ -1,7 +1,7 @@
 // The request lists, and handles outside them.
 
 #include <Pstream/Request.hpp>
-#include <Pstream/transport/transfers.hpp>
+#include <Pstream/transport/transferSteps.hpp>
 
 #include <algorithm>
 #include <set>
@@ -58,10 +58,19 @@ inline std::vector<Transfer>& requestList()
     return threadRequests != nullptr ? *threadRequests : newRequestList();
 }
 
+[[gnu::noinline]] void makeRoom(std::vector<Transfer>& list)
+{
+    list.reserve(2 * list.size() + 8);
+}
+
 template<class Start>
 void startListed(const Start& start)
 {
     std::vector<Transfer>& list = requestList();
+    if (list.size() == list.capacity()) [[unlikely]]
+    {
+        makeRoom(list);
+    }
     Transfer& transfer = list.emplace_back();
     transfer.listed = true;
     try
@@ -85,9 +94,9 @@ Transfer& requestAt(const Call& call, label i)
     return list[i];
 }
 
-std::span<Transfer> requestsFrom(const Call& call, label start)
+inline std::span<Transfer> requestsFrom(const Call& call, label start,
+                                        std::vector<Transfer>& list = requestList())
 {
-    std::vector<Transfer>& list = requestList();
     if (start < 0)
     {
         refuse(call, "request {} is out of range: the list has {} entries", start, list.size());
@@ -98,21 +107,21 @@ std::span<Transfer> requestsFrom(const Call& call, label start)
 void waitAndCut(const Call& call, label start)
 {
     const monitor::Scope scope(call);
-    const std::span<Transfer> tail = requestsFrom(call, start);
     std::vector<Transfer>& list = requestList();
+    const std::span<Transfer> tail = requestsFrom(call, start, list);
     // Small sends are over at once, and seeing to them now uses the time that the replies need to arrive.
     for (Transfer& transfer : tail)
     {
-        if (transfer.operation.role == Operation::Role::send)
+        if (transfer.operation.role == Operation::Role::send && transfer.live && isPlain(transfer))
         {
-            test(transfer, call);
+            testPlain(transfer);
         }
     }
     for (Transfer& transfer : tail)
     {
         if (transfer.live)
         {
-            wait(transfer, call);
+            isPlain(transfer) ? waitForPlain(transfer, call) : wait(transfer, call);
         }
         if (transfer.owned.capacity() != 0)
         {
@@ -170,13 +179,15 @@ label appendRequest(Transfer&& transfer)
     return static_cast<label>(list.size() - 1);
 }
 
-void startListedSend(const Route& route, const void* data, std::size_t bytes)
+[[gnu::flatten]] void startListedSend(const Call& call, int to, int tag, const void* data, std::size_t bytes)
 {
+    const Route route = userRoute(call, to, tag);
     startListed([&](Transfer& transfer) { startSend(transfer, route, data, bytes, Buffer::users); });
 }
 
-void startListedReceive(const Route& route, void* data, std::size_t bytes)
+[[gnu::flatten]] void startListedReceive(const Call& call, int from, int tag, void* data, std::size_t bytes)
 {
+    const Route route = userRoute(call, from, tag);
     startListed([&](Transfer& transfer) { startReceive(transfer, route, data, bytes, Buffer::users); });
 }
 

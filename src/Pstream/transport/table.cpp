@@ -61,7 +61,7 @@ bool isFixed(Communicator handle)
     return handle.index() < 2 || handle.index() >= intraHostComm.index();
 }
 
-[[noreturn]] void refuseHandle(const Call& call)
+[[noreturn, gnu::noinline]] void refuseHandle(const Call& call)
 {
     const std::lock_guard lock(table().mutex);
     const auto slot = table().slots.find(call.comm.index());

@@ -8,7 +8,7 @@
 namespace halocline::detail
 {
 
-[[noreturn]] void refuseTransfer(const Operation& operation, int code);
+[[noreturn, gnu::noinline]] void refuseTransfer(const Operation& operation, int code);
 [[noreturn]] void refuseLocalWait(const Call& call, const Operation& operation);
 
 [[gnu::always_inline]] inline void beginTransfer(Transfer& transfer, const Route& route, Operation::Role role,
@@ -47,6 +47,38 @@ namespace halocline::detail
     if (transfer.extra && transfer.extra->conclude) [[unlikely]]
     {
         transfer.extra->conclude(transfer.owned);
+    }
+}
+
+/// Whether a live transfer is one MPI request, which may be waited for inside MPI.
+[[gnu::always_inline]] inline bool isPlain(const Transfer& transfer)
+{
+    return session().running && !session().polling && !transfer.extra;
+}
+
+[[gnu::always_inline]] inline bool testPlain(Transfer& transfer)
+{
+    int done = 0;
+    MPI_Status status;
+    if (const int code = MPI_Test(&transfer.request, &done, &status); done != 0 || code != MPI_SUCCESS)
+    {
+        completeTransfer(transfer, code, status);
+    }
+    return !transfer.live;
+}
+
+[[gnu::always_inline]] inline void waitForPlain(Transfer& transfer, const Call& call)
+{
+    const monitor::Waiting waiting(call, transfer.operation);
+    if (session().level == UPstream::threadLevels::single)
+    {
+        MPI_Status status;
+        completeTransfer(transfer, MPI_Wait(&transfer.request, &status), status);
+        return;
+    }
+    // With threads, MPI_Wait would set up a condition variable, which costs more than it saves.
+    while (!testPlain(transfer))
+    {
     }
 }
 

@@ -157,20 +157,12 @@ void wait(Transfer& transfer, const Call& call)
     {
         return;
     }
-    monitor::Waiting waiting(call, transfer.operation);
-    if (!session().polling && !transfer.extra) [[likely]]
+    if (isPlain(transfer)) [[likely]]
     {
-        requireRunning(call);
-        // MPI_Wait would set up a condition variable, which costs more than it saves.
-        MPI_Status status;
-        int code = MPI_SUCCESS;
-        for (int done = 0; done == 0 && code == MPI_SUCCESS;)
-        {
-            code = MPI_Test(&transfer.request, &done, &status);
-        }
-        completeTransfer(transfer, code, status);
+        waitForPlain(transfer, call);
         return;
     }
+    monitor::Waiting waiting(call, transfer.operation);
     while (!test(transfer, call))
     {
         if (isLocal(transfer))

@@ -34,7 +34,7 @@ struct Transfer
     // Not defaulted, or a list would zero each new entry before these members are set.
     Transfer() noexcept {}
 
-    Extra& extras()
+    [[gnu::noinline]] Extra& extras()
     {
         if (!extra)
         {
@@ -66,7 +66,7 @@ struct Route
     int tag;
 };
 
-[[noreturn]] void refuseRoute(const Call& call, const Comm& comm, int peer, int tag);
+[[noreturn, gnu::noinline]] void refuseRoute(const Call& call, const Comm& comm, int peer, int tag);
 
 /// Checks the rank and tag that a user gave.
 [[gnu::always_inline]] inline Route userRoute(const Call& call, int peer, int tag,
@@ -146,8 +146,9 @@ void drainBufferedSends(const Call& call, std::vector<std::string>& leaks);
 
 // The stand-in for MPI on a communicator that has none.
 
-void sendLocally(const Route& route, const void* data, std::size_t bytes);
-std::shared_ptr<LocalReceive> receiveLocally(const Route& route, void* data, std::size_t bytes);
+[[gnu::noinline]] void sendLocally(const Route& route, const void* data, std::size_t bytes);
+[[gnu::noinline]] std::shared_ptr<LocalReceive> receiveLocally(const Route& route, void* data,
+                                                               std::size_t bytes);
 
 /// The size of the next message, or -1.
 std::int64_t probeLocally(const Route& route);
@@ -157,9 +158,9 @@ std::int64_t probeLocally(const Route& route);
 /// Appends to the calling thread's list, and returns the place.
 label appendRequest(Transfer&& transfer);
 
-/// Start a transfer in its place in the list, which saves moving it there.
-void startListedSend(const Route& route, const void* data, std::size_t bytes);
-void startListedReceive(const Route& route, void* data, std::size_t bytes);
+/// Check a user's rank and tag, and start a transfer in its place in the list, which saves moving it there.
+void startListedSend(const Call& call, int to, int tag, const void* data, std::size_t bytes);
+void startListedReceive(const Call& call, int from, int tag, void* data, std::size_t bytes);
 
 /// Abandons the live requests that nothing will wait for, and describes them.
 std::vector<std::string> abandonRequests();
