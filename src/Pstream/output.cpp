@@ -1,6 +1,7 @@
 #include <Pstream/output.hpp>
 #include <Pstream/transport/Session.hpp>
 
+#include <algorithm>
 #include <iostream>
 
 namespace halocline
@@ -15,7 +16,9 @@ public:
     LineStream(const LineStream&) = delete;
     LineStream& operator=(const LineStream&) = delete;
 
-    ~LineStream() override
+    ~LineStream() override { finishLine(); }
+
+    void finishLine()
     {
         if (kind_ != OutputStream::Kind::master && !pending_.empty())
         {
@@ -77,13 +80,35 @@ private:
     std::string pending_;
 };
 
+using LineStreams = std::array<LineStream, 3>;
+
+// A plain pointer, since static destructors and exit handlers print after thread-local ones have run.
+constinit thread_local LineStreams* threadStreams = nullptr;
+
+struct LineStreamsOwner
+{
+    ~LineStreamsOwner() { delete std::exchange(threadStreams, nullptr); }
+};
+
 } // namespace
 
 std::ostream& OutputStream::stream() const
 {
-    thread_local std::array<LineStream, 3> streams{LineStream(Kind::master), LineStream(Kind::everyRank),
-                                                   LineStream(Kind::errors)};
-    return streams.at(static_cast<std::size_t>(kind_));
+    if (threadStreams == nullptr)
+    {
+        threadStreams =
+            new LineStreams{LineStream(Kind::master), LineStream(Kind::everyRank), LineStream(Kind::errors)};
+        thread_local const LineStreamsOwner owner;
+    }
+    return threadStreams->at(static_cast<std::size_t>(kind_));
+}
+
+void detail::finishLines()
+{
+    if (threadStreams != nullptr)
+    {
+        std::ranges::for_each(*threadStreams, &LineStream::finishLine);
+    }
 }
 
 } // namespace halocline

@@ -75,6 +75,9 @@ class Endings(RunTest):
         for who in ("3", "0123"):
             self.assert_ends("two hosts", "handled", who, 7, "the cause")
 
+    def test_an_unfinished_line_is_not_lost(self):
+        self.assert_refused(launch(1, "lastWords"), "half a line\n", "the cause")
+
     def test_exit_and_abort(self):
         self.assert_ends(3, "exit", "2", 5)
         self.assert_ends(3, "abort", "1", 1)
@@ -88,7 +91,8 @@ class Reports(RunTest):
     def test_output_comes_in_whole_lines(self):
         expected = ["only 1"]
         for rank in range(3):
-            expected += [f"[{rank}] begun by {rank}", f"[{rank}] second line"] * 20 + [f"[{rank}] unfinished"]
+            expected += [f"[{rank}] begun by {rank}", f"[{rank}] second line"] * 20
+            expected += [f"[{rank}] unfinished", f"[{rank}] at exit"]
         self.assertEqual(sorted(self.passing(3, "output").splitlines()), sorted(expected))
 
     def test_warn_comm(self):

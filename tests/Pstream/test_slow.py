@@ -14,6 +14,13 @@ class RealSize(unittest.TestCase):
         result = launch(2, "huge", timeout=280)
         self.assertEqual((result.returncode, result.stdout), (0, ""))
 
+    def test_a_message_that_takes_seconds_is_no_deadlock(self):
+        sizes = ("max_send_size", "eager_limit", "rndv_eager_limit")
+        slowly = {f"OMPI_MCA_btl_vader_{size}": 256 for size in sizes}
+        result = launch(2, "longTransit", 100_000_000, timeout=280, HALOCLINE_CHECK=1,
+                        OMPI_MCA_btl_vader_single_copy_mechanism="none", **slowly)
+        self.assertEqual((result.returncode, result.stdout), (0, ""))
+
     def test_memory_stays_flat(self):
         result = launch(2, "churn", 100000, timeout=280)
         self.assertEqual(result.returncode, 0, result.stdout)

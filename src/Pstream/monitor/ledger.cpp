@@ -7,10 +7,19 @@ namespace halocline::detail::monitor
 namespace
 {
 
+struct Traffic
+{
+    int unfinished = 0;
+
+    /// Its communicator or plan is gone, so its counts go with its last message.
+    bool forgotten = false;
+};
+
 struct Books
 {
     std::mutex mutex;
     Ledger ledger;
+    std::map<Lane, Traffic> lanes;
 
     /// The buffers that MPI may write to, by their first byte. They never overlap.
     std::map<std::uintptr_t, Operation> written;
@@ -51,13 +60,34 @@ void requireNoOverlap(const Books& state, const Operation& operation)
     }
 }
 
-template<class Predicate>
-void eraseLanes(const Predicate& gone)
+Lane laneOf(const Operation& operation)
 {
-    const auto matches = [&](const auto& entry)
-    { return gone(std::get<0>(entry.first), std::get<2>(entry.first)); };
-    std::erase_if(books().ledger.sends, matches);
-    std::erase_if(books().ledger.receives, matches);
+    return {operation.commId, operation.basePeer, operation.tag};
+}
+
+/// A message outlives its communicator, and while it travels its lane must show that it has been started.
+void eraseIfOver(Books& state, std::map<Lane, Traffic>::iterator lane)
+{
+    if (lane->second.forgotten && lane->second.unfinished == 0)
+    {
+        state.ledger.sends.erase(lane->first);
+        state.ledger.receives.erase(lane->first);
+        state.lanes.erase(lane);
+    }
+}
+
+template<class Predicate>
+void forgetLanes(const Predicate& gone)
+{
+    Books& state = books();
+    for (auto next = state.lanes.begin(); next != state.lanes.end();)
+    {
+        if (const auto lane = next++; gone(std::get<0>(lane->first), std::get<2>(lane->first)))
+        {
+            lane->second.forgotten = true;
+            eraseIfOver(state, lane);
+        }
+    }
 }
 
 } // namespace
@@ -98,7 +128,8 @@ void checkStart(Operation& operation)
     else
     {
         auto& counts = sends ? state.ledger.sends : state.ledger.receives;
-        operation.ordinal = ++counts[{operation.commId, operation.basePeer, operation.tag}];
+        operation.ordinal = ++counts[laneOf(operation)];
+        ++state.lanes[laneOf(operation)].unfinished;
     }
 }
 
@@ -106,6 +137,11 @@ void checkFinish(const Operation& operation, bool cancelled)
 {
     Books& state = books();
     const std::lock_guard lock(state.mutex);
+    if (const auto lane = state.lanes.find(laneOf(operation)); lane != state.lanes.end())
+    {
+        --lane->second.unfinished;
+        eraseIfOver(state, lane);
+    }
     if (operation.role == Operation::Role::send)
     {
         if (hasUserBuffer(operation) && operation.checksum != checksumOf(operation))
@@ -119,7 +155,7 @@ void checkFinish(const Operation& operation, bool cancelled)
     {
         state.written.erase(startOf(operation));
     }
-    const auto count = state.ledger.receives.find({operation.commId, operation.basePeer, operation.tag});
+    const auto count = state.ledger.receives.find(laneOf(operation));
     if (cancelled && count != state.ledger.receives.end())
     {
         --count->second;
@@ -132,7 +168,7 @@ void forget(const Comm& comm)
     {
         const std::lock_guard lock(books().mutex);
         books().ledger.collectives.erase(comm.id);
-        eraseLanes([&](std::uint64_t id, int /*tag*/) { return id == comm.id; });
+        forgetLanes([&](std::uint64_t id, int /*tag*/) { return id == comm.id; });
     }
 }
 
@@ -141,7 +177,7 @@ void forget(const Comm& comm, int tag)
     if (session().settings.check)
     {
         const std::lock_guard lock(books().mutex);
-        eraseLanes([&](std::uint64_t id, int laneTag) { return id == comm.id && laneTag == tag; });
+        forgetLanes([&](std::uint64_t id, int laneTag) { return id == comm.id && laneTag == tag; });
     }
 }
 

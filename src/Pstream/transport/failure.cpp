@@ -94,6 +94,7 @@ bool electedToSpeak()
 
 void flushOutput()
 {
+    finishLines();
     std::cout.flush();
     std::fflush(nullptr);
 }

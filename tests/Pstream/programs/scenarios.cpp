@@ -113,6 +113,14 @@ void output(int argc, char** argv)
         Pout << "by " << me() << "\nsecond line\n";
     }
     Perr << "unfinished";
+    std::atexit([] { Pout << "at exit" << nl; });
+}
+
+void lastWords(int argc, char** argv)
+{
+    const ParallelRun run(argc, argv);
+    Pout << "half a line";
+    throw Error("the cause");
 }
 
 void warnComm(int argc, char** argv)
@@ -142,6 +150,26 @@ void late(int argc, char** argv)
     {
         UOPstream::write(Comms::scheduled, next(), nullptr, 0);
     }
+}
+
+/// A message is still on its way, with its communicator freed, while its sender waits for its receiver.
+void longTransit(int argc, char** argv)
+{
+    const ParallelRun run(argc, argv);
+    {
+        const UPstream::communicator copy(UPstream::dupCommunicator(UPstream::worldComm));
+        std::string data(std::stoul(argv[2]), me() == 0 ? 'x' : '-');
+        if (me() == 0)
+        {
+            UOPstream::write(Comms::buffered, 1, data.data(), data.size(), tag, copy);
+        }
+        else
+        {
+            UIPstream::read(Comms::buffered, 0, data.data(), data.size(), tag, copy);
+        }
+        require(data.back() == 'x');
+    }
+    UPstream::barrier();
 }
 
 void threads(int argc, char** argv)
@@ -285,9 +313,10 @@ void huge(int argc, char** argv)
 const std::map<std::string, void (*)(int, char**)>& scenarios()
 {
     static const std::map<std::string, void (*)(int, char**)> all{
-        {"arguments", arguments}, {"hosted", hosted},       {"stop", stop},       {"output", output},
-        {"warnComm", warnComm},   {"late", late},           {"threads", threads}, {"churn", churn},
-        {"profiled", profiled},   {"consensus", consensus}, {"huge", huge}};
+        {"arguments", arguments},    {"hosted", hosted},       {"stop", stop},       {"output", output},
+        {"warnComm", warnComm},      {"late", late},           {"threads", threads}, {"churn", churn},
+        {"profiled", profiled},      {"consensus", consensus}, {"huge", huge},       {"lastWords", lastWords},
+        {"longTransit", longTransit}};
     return all;
 }
 
