@@ -28,6 +28,7 @@ std::vector<Option> allOptions(const ProgramInfo& program)
     {
         options.push_back({"parallel", "", "Run on the ranks that mpirun has started"});
     }
+    options.push_back({"noFunctionObjects", "", "Run none of controlDict's function objects"});
     options.push_back({"check", "", "Check the use of Pstream, and explain a hang (as HALOCLINE_CHECK=1)"});
     options.push_back(
         {"profile", "DIR", "Write a profile of communication there (as HALOCLINE_PROFILE=DIR)"});

@@ -47,8 +47,10 @@ FieldFile FieldFile::read(const std::filesystem::path& path, Lists lists)
     const auto header = lexer.readHeader();
     if (!header)
     {
-        throw lexer.scanner().error(lexer.scanner().rest().empty() ? "the file is empty or cut short"
-                                                                   : "the FoamFile header is missing");
+        throw lexer.scanner().error(
+            lexer.scanner().rest().empty()
+                ? "the file is empty or cut short"
+                : "the FoamFile header is missing, or the file is not ASCII or UTF-8 text");
     }
     const auto kind = FieldClass::of(header->className);
     if (!kind)

@@ -79,6 +79,11 @@ fs::path StagedDirectory::stagingPath(const fs::path& target)
 
 StagedDirectory::StagedDirectory(fs::path target) : target_(std::move(target)), staging_(stagingPath(target_))
 {
+    // A rename would get past the protection, and leave an old folder that cannot be removed.
+    if (access(target_.c_str(), W_OK) != 0 && errno == EACCES)
+    {
+        throw detail::systemError(target_, "write to the folder");
+    }
     if (const fs::path replaced = hiddenSibling(target_, "replaced"); fs::exists(replaced))
     {
         fs::exists(target_) ? void(fs::remove_all(replaced)) : renameFolder(replaced, target_);

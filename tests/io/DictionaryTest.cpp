@@ -146,6 +146,9 @@ TEST(Dictionary, SavingHabitsChangeNothing)
                   "a\t1;;\r\nb { c \"x y\"; };\r\nl List<scalar>\r\n2\r\n(\r\n1 // one\r\n2\r\n); // end")
                   .toString(),
               clean);
+    EXPECT_EQ(
+        Dictionary::parse("// old Mac\ra 1;\rb { c \"x y\"; }\rl List<scalar> 2(1 // one\r2);\r").toString(),
+        clean);
 }
 
 TEST(Dictionary, FaultsGiveFileLineAndCause)
@@ -175,6 +178,8 @@ TEST(Dictionary, FaultsGiveFileLineAndCause)
         {"a nonuniform List<scalar> 1000000000000(1 2);",
          {"1000000000000", sizeof(label) == 4 ? "limit" : "has 2"}},
         {"a nonuniform List<tensor> 2000000000((1 2", {"cut short"}},
+        {"a 1;\n\u00A0\u00A0nCorrectors 2;", {"f:2", "no-break"}},
+        {"a 1;\n\uFEFFmaxCo 2;", {"f:2", "special space"}},
         {"a 1e999;", {"too large"}},
         {braces, {"limit of 100"}},
         {doubling, {"limit of 1000000"}},

@@ -4,6 +4,7 @@
 #include <io/TimeFolders.hpp>
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <numeric>
@@ -220,6 +221,26 @@ TEST(Files, AStagedFolderAppearsOnlyWhenCommitted)
 
     StagedDirectory(folder / "1").commit();
     EXPECT_TRUE(std::filesystem::is_empty(folder / "1"));
+}
+
+TEST(Files, AWriteProtectedFolderIsNotReplaced)
+{
+    namespace fs = std::filesystem;
+    const Scratch folder;
+    folder.write("1/U", "old");
+    fs::permissions(folder.path(), fs::perms::all);
+    fs::permissions(folder / "1", fs::perms(0555));
+    // Nothing is protected from root, so ask as another user.
+    const uid_t user = getuid();
+    const bool ordinary = user != 0 || setreuid(1, 0) == 0;
+    EXPECT_TRUE(!ordinary || refuses([&] { StagedDirectory(folder / "1").commit(); }, {"/1: cannot write"}));
+    ASSERT_EQ(setreuid(user, -1), 0);
+    fs::permissions(folder / "1", fs::perms::owner_all);
+    if (!ordinary)
+    {
+        GTEST_SKIP() << "this root cannot become another user";
+    }
+    EXPECT_EQ(folder.read("1/U"), "old");
 }
 
 } // namespace halocline::test

@@ -2,6 +2,8 @@
 
 #include <io/detail/ListReader.hpp>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cctype>
 
@@ -36,6 +38,15 @@ std::size_t wordLength(std::string_view text)
         outside = depth == 0 ? i + 1 : outside;
     }
     return outside;
+}
+
+/// Text pasted from the web or a PDF brings spaces that would join a keyword and so hide its entry.
+bool holdsHiddenSpace(std::string_view word)
+{
+    constexpr std::array spaces{"\u00A0", "\u2002", "\u2003", "\u2009",
+                                "\u200B", "\u202F", "\u3000", "\uFEFF"};
+    return std::ranges::any_of(spaces,
+                               [&](const char* space) { return word.find(space) != std::string_view::npos; });
 }
 
 std::size_t widthIn(std::string_view arch, std::string_view key, std::size_t fallback, const Scanner& scanner)
@@ -208,6 +219,11 @@ Token Lexer::readWord()
         throw scanner_.error(fmt::format("a word is longer than the limit of {} characters", longestWord));
     }
     const std::string_view word = scanner_.rest().substr(0, length);
+    if (holdsHiddenSpace(word))
+    {
+        throw scanner_.error(
+            fmt::format("'{}' holds a no-break or other special space; type a plain one", word));
+    }
     const std::size_t close = word.find('>');
     const auto type = word.starts_with("List<") && close != std::string_view::npos
                           ? itemTypeNamed(word.substr(5, close - 5))

@@ -41,7 +41,7 @@ RunControls::RunControls(Dictionary controlDict) : dictionary(std::move(controlD
     dictionary.refuseMisspelt({"startFrom", "startTime", "stopAt", "endTime", "deltaT", "writeControl",
                                "writeInterval", "purgeWrite", "writeFormat", "writePrecision",
                                "writeCompression", "timeFormat", "timePrecision", "runTimeModifiable",
-                               "adjustTimeStep", "maxDeltaT"});
+                               "adjustTimeStep", "maxCo", "maxDeltaT", "functions"});
     const bool fromStartTime = dictionary.chooseOr("startFrom", {"startTime", "firstTime", "latestTime"},
                                                    "latestTime") == "startTime";
     startTime = fromStartTime ? dictionary.get<double>("startTime") : 0;

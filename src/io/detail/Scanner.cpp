@@ -17,7 +17,7 @@ bool Scanner::skipComment()
 {
     if (peek(1) == '/')
     {
-        at += std::min(rest().find('\n'), rest().size()) - 1;
+        at += std::min(rest().find_first_of("\r\n"), rest().size()) - 1;
         return true;
     }
     if (peek(1) != '*')
