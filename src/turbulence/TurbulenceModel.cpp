@@ -2,6 +2,7 @@
 
 #include <Pstream/Pstream.hpp>
 #include <fields/reductions.hpp>
+#include <io/FoamFile.hpp>
 
 namespace halocline
 {
@@ -9,7 +10,7 @@ namespace halocline
 std::unique_ptr<TurbulenceModel> TurbulenceModel::New(volVectorField& U, const surfaceScalarField& phi)
 {
     const FvMesh& mesh = U.mesh();
-    const bool renamed = exists(mesh.time().caseFolder() / "constant/momentumTransport");
+    const bool renamed = fileExists(mesh.time().caseFolder() / "constant/momentumTransport");
     const Dictionary properties =
         mesh.readDictionary(renamed ? "constant/momentumTransport" : "constant/turbulenceProperties");
     if (properties.choose("simulationType", {"laminar", "RAS"}) == "laminar")
@@ -22,6 +23,8 @@ std::unique_ptr<TurbulenceModel> TurbulenceModel::New(volVectorField& U, const s
     Dictionary settings = properties.subDict("RAS");
     const std::string name =
         settings.choose(settings.found("model") ? "model" : "RASModel", RASModel::Table::names());
+    settings.refuseMisspelt({"turbulence", name + "Coeffs"});
+    settings.chooseOr("viscosityModel", {"Newtonian"}, "Newtonian");
     Info << "Selecting RAS turbulence model " << name << "\n\n";
     settings.merge(settings.subDictOrEmpty(name + "Coeffs"));
     std::unique_ptr<TurbulenceModel> model = RASModel::Table::create(name, U, phi, settings);

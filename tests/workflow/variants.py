@@ -94,6 +94,25 @@ def pressure_driven(test):
 
 
 @variant
+def driven_walls(test):
+    case = test.duct()
+    write_field(case, "U", (1, 0, 0), "movingWallVelocity; value uniform (0 0 0)", right="zeroGradient",
+                left="surfaceNormalFixedValue; refValue uniform -1; ramp table ((0 0.8) (1 3)); value uniform (1 0 0)",
+                top="rotatingWallVelocity; origin (1 0 0.5); axis (0 2 1); omega table ((0 1) (1 5)); "
+                    "value uniform (0 0 0)")
+    write_field(case, "p", 0, "fixedFluxPressure", right="outletInlet; outletValue uniform 0.5; value uniform 0")
+    return case, ["pimpleFoam"], FLOW
+
+
+@variant
+def blended_conditions(test):
+    case = test.duct()
+    write_field(case, "T", case.field("T"), left="outletInlet; outletValue uniform 3",
+                top="mixed; refValue uniform 2; refGradient uniform 5; valueFraction uniform 0.3; value uniform 0")
+    return case, ["scalarTransportFoam"], ("T",)
+
+
+@variant
 def freestream(test):
     case = test.duct(top="patch")
     for name, kind, value in (("U", "Velocity", "(1 0.1 0)"), ("p", "Pressure", 0)):
@@ -178,6 +197,26 @@ def spalart_allmaras(test):
         case.append(f"0/{name}",
                     "boundaryField { left { type freestream; freestreamValue uniform 0.004; value uniform 0.004; } }")
     return case, ["simpleFoam"], (*FLOW, "nuTilda", "nut")
+
+
+@variant
+def realizable_k_epsilon(test):
+    return test.turbulent_duct("realizableKE", "nutUWallFunction"), ["simpleFoam"], (*FLOW, "k", "epsilon", "nut")
+
+
+@variant
+def rng_k_epsilon(test):
+    case = test.turbulent_duct("RNGkEpsilon", "nutkRoughWallFunction; Ks uniform 0.02; Cs uniform 0.5")
+    case.append("0/nut", """boundaryField { top { type nutkRoughWallFunction; Ks uniform 0.4; Cs uniform 0.3;
+        value uniform 0; } }""")
+    return case, ["simpleFoam"], (*FLOW, "k", "epsilon", "nut")
+
+
+@variant
+def k_omega(test):
+    case = test.turbulent_duct("kOmega", "nutLowReWallFunction", nu=5e-4)
+    case.replace("0/k", "kqRWallFunction", "kLowReWallFunction")
+    return case, ["simpleFoam"], (*FLOW, "k", "omega", "nut")
 
 
 @variant

@@ -4,6 +4,8 @@
 #include <fields/TimeFunction.hpp>
 #include <fields/detail/Transforms.hpp>
 
+#include <Eigen/Geometry>
+
 namespace halocline
 {
 namespace
@@ -50,6 +52,69 @@ public:
     }
 };
 
+class SurfaceNormalFixedValue : public FixedCondition<vector>
+{
+public:
+    SurfaceNormalFixedValue(CellField<vector>& field, const Patch& patch, const Dictionary& settings)
+        : FixedCondition(field, patch, settings), outward_(settings.getField<scalar>("refValue", patch.size))
+    {
+        if (settings.found("ramp"))
+        {
+            ramp_.emplace(settings, "ramp");
+        }
+        SurfaceNormalFixedValue::update();
+    }
+
+    void update() override
+    {
+        const scalar share = ramp_ ? (*ramp_)(mesh().time().value()) : 1;
+        for (localIndex i = 0; i < patch().size; ++i)
+        {
+            values()[i] = share * outward_[i] * normal(i);
+        }
+    }
+
+private:
+    Array<scalar> outward_;
+    std::optional<TimeFunction<scalar>> ramp_;
+};
+
+/// The velocity of a solid rotation, without the part that would cross the wall.
+class RotatingWallVelocity : public FixedCondition<vector>
+{
+public:
+    RotatingWallVelocity(CellField<vector>& field, const Patch& patch, const Dictionary& settings)
+        : FixedCondition(field, patch, settings),
+          origin_(settings.get<vector>("origin")),
+          axis_(settings.get<vector>("axis").normalized()),
+          omega_(settings, "omega")
+    {
+        if (axis_.isZero())
+        {
+            throw settings.error("axis", "the axis needs a direction");
+        }
+        if (!settings.found("value"))
+        {
+            RotatingWallVelocity::update();
+        }
+    }
+
+    void update() override
+    {
+        const vector spin = omega_(mesh().time().value()) * axis_;
+        for (localIndex i = 0; i < patch().size; ++i)
+        {
+            const vector velocity = spin.cross(mesh().Cf(patch().start + i) - origin_);
+            values()[i] = velocity - normal(i) * normal(i).dot(velocity);
+        }
+    }
+
+private:
+    vector origin_;
+    vector axis_;
+    TimeFunction<scalar> omega_;
+};
+
 /// Holds whatever is assigned to it; an equation cannot be solved with it.
 template<class T>
 class Calculated : public FixedCondition<T>
@@ -93,6 +158,32 @@ private:
     Array<T> gradient_;
 };
 
+/// Blends a fixed value (valueFraction 1) with a fixed gradient (valueFraction 0).
+template<class T>
+class Mixed : public BoundaryCondition<T>
+{
+public:
+    Mixed(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : BoundaryCondition<T>(field, patch, settings, {.fixesValue = true, .assignable = false}),
+          value_(settings.getField<T>("refValue", patch.size)),
+          gradient_(settings.getField<T>("refGradient", patch.size)),
+          fraction_(settings.getField<scalar>("valueFraction", patch.size))
+    {
+        this->evaluate();
+    }
+
+    FaceRule<T> rule(localIndex i) const final
+    {
+        const scalar rest = 1 - fraction_[i];
+        return {filledWith<T>(rest), fraction_[i] * value_[i] + rest * gradient_[i] / this->deltaCoeff(i)};
+    }
+
+private:
+    Array<T> value_;
+    Array<T> gradient_;
+    Array<scalar> fraction_;
+};
+
 template<class T>
 class Mirror : public BoundaryCondition<T>
 {
@@ -131,7 +222,12 @@ const bool basicConditionsAdded =
     BoundaryCondition<vector>::Table::add<NoSlip>("noSlip") && addCondition<Calculated>("calculated") &&
     addCondition<ZeroGradient>("zeroGradient") && addCondition<ZeroGradient>("kqRWallFunction") &&
     addCondition<FixedGradient>("fixedGradient") && addCondition<Mirror>("slip") &&
-    addCondition<Mirror>("symmetry") && addCondition<Mirror>("symmetryPlane");
+    addCondition<Mirror>("symmetry") && addCondition<Mirror>("symmetryPlane") &&
+    addCondition<Mixed>("mixed") &&
+    BoundaryCondition<vector>::Table::add<SurfaceNormalFixedValue>("surfaceNormalFixedValue") &&
+    BoundaryCondition<vector>::Table::add<RotatingWallVelocity>("rotatingWallVelocity") &&
+    // No mesh moves, so this wall keeps its value.
+    BoundaryCondition<vector>::Table::add<FixedValue<vector>>("movingWallVelocity");
 
 } // namespace
 } // namespace halocline

@@ -19,6 +19,24 @@ public:
     }
 };
 
+/// Fixes the value where fluid leaves, and the gradient at zero where it enters.
+template<class T>
+class OutletInlet : public MixedCondition<T>
+{
+public:
+    OutletInlet(CellField<T>& field, const Patch& patch, const Dictionary& settings)
+        : MixedCondition<T>(field, patch, settings, {.fixesValue = true, .assignable = false},
+                            settings.getField<T>("outletValue", patch.size), 0)
+    {
+    }
+
+    void update() override
+    {
+        const auto flux = this->template lookup<SurfaceField>("phi").on(this->patch());
+        std::ranges::transform(flux, this->fraction_.begin(), [](scalar out) { return out >= 0 ? 1 : 0; });
+    }
+};
+
 /// Where fluid enters, it does so along the normal or with the given tangential velocity.
 class PressureInletOutletVelocity : public BoundaryCondition<vector>
 {
@@ -97,8 +115,33 @@ private:
     std::optional<TimeFunction<scalar>> function_;
 };
 
+/// The gradient that makes the flux agree with the velocity's condition. With no body force, it is zero.
+class FixedFluxPressure : public BoundaryCondition<scalar>
+{
+public:
+    FixedFluxPressure(CellField<scalar>& field, const Patch& patch, const Dictionary& settings)
+        : BoundaryCondition(field, patch, settings, {})
+    {
+    }
+
+    void update() override
+    {
+        for (const auto& condition : lookup<volVectorField>("U").conditions())
+        {
+            if (&condition->patch() == &patch() && condition->traits().assignable)
+            {
+                throw settings().error(
+                    "type", "fixedFluxPressure is supported only where U's condition sets the flux");
+            }
+        }
+    }
+
+    FaceRule<scalar> rule(localIndex /*i*/) const override { return {1, 0}; }
+};
+
 const bool openConditionsAdded =
-    addCondition<InletOutlet>("inletOutlet") &&
+    BoundaryCondition<scalar>::Table::add<FixedFluxPressure>("fixedFluxPressure") &&
+    addCondition<InletOutlet>("inletOutlet") && addCondition<OutletInlet>("outletInlet") &&
     BoundaryCondition<vector>::Table::add<PressureInletOutletVelocity>("pressureInletOutletVelocity") &&
     BoundaryCondition<scalar>::Table::add<TotalPressure>("totalPressure") &&
     BoundaryCondition<scalar>::Table::add<TotalPressure>("uniformTotalPressure");

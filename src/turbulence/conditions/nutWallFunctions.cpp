@@ -31,6 +31,11 @@ protected:
         }
     }
 
+    void setFromYPlus(localIndex i, scalar yPlus)
+    {
+        values()[i] = law_.blend(law_.nu, law_.nu * yPlus / logLaw(yPlus), yPlus <= law_.yPlusLam) - law_.nu;
+    }
+
     /// U+ in the logarithmic layer, kept above zero.
     scalar logLaw(scalar yPlus) const
     {
@@ -51,11 +56,82 @@ public:
         const std::vector<Flow> flows = law_.flows();
         for (localIndex i = 0; i < patch().size; ++i)
         {
-            const scalar yPlus = law_.Cmu25 * std::sqrt(k[cell(i)]) * flows[i].y / law_.nu;
-            values()[i] =
-                law_.blend(law_.nu, law_.nu * yPlus / logLaw(yPlus), yPlus <= law_.yPlusLam) - law_.nu;
+            setFromYPlus(i, law_.Cmu25 * std::sqrt(k[cell(i)]) * flows[i].y / law_.nu);
         }
     }
+};
+
+/// Shifts the logarithmic law for sand grains of height Ks (Cebeci and Bradshaw 1977).
+class NutkRoughWallFunction : public NutWallFunction
+{
+public:
+    NutkRoughWallFunction(CellField<scalar>& field, const Patch& patch, const Dictionary& settings)
+        : NutWallFunction(field, patch, settings),
+          Ks_(settings.getField<scalar>("Ks", patch.size)),
+          Cs_(settings.getField<scalar>("Cs", patch.size))
+    {
+    }
+
+    void update() override
+    {
+        const auto& k = mesh().lookupField<volScalarField>("k");
+        const std::vector<Flow> flows = law_.flows();
+        for (localIndex i = 0; i < patch().size; ++i)
+        {
+            const scalar perLength = law_.Cmu25 * std::sqrt(k[cell(i)]) / law_.nu;
+            const scalar yPlus = perLength * flows[i].y;
+            const scalar wanted =
+                law_.nu * (yPlus / logLaw(yPlus / roughness(perLength * Ks_[i], Cs_[i])) - 1);
+            // It may only halve or double in one step, since the logarithm can come near zero.
+            const scalar last = std::max(value(i), law_.nu);
+            values()[i] = std::clamp(wanted, last / 2, 2 * last);
+        }
+    }
+
+private:
+    static scalar roughness(double KsPlus, double Cs)
+    {
+        return static_cast<scalar>(KsPlus <= 2.25 ? 1
+                                   : KsPlus < 90  ? std::pow((KsPlus - 2.25) / 87.75 + Cs * KsPlus,
+                                                             std::sin(0.4258 * (std::log(KsPlus) - 0.811)))
+                                                  : 1 + Cs * KsPlus);
+    }
+
+    Array<scalar> Ks_;
+    Array<scalar> Cs_;
+};
+
+/// Finds y+ from the velocity, by Newton's method on the logarithmic law.
+class NutUWallFunction : public NutWallFunction
+{
+public:
+    using NutWallFunction::NutWallFunction;
+
+    void update() override
+    {
+        const std::vector<Flow> flows = law_.flows();
+        for (localIndex i = 0; i < patch().size; ++i)
+        {
+            const scalar kappaRe = law_.kappa * flows[i].slip.norm() * flows[i].y / law_.nu;
+            scalar yPlus = law_.yPlusLam;
+            scalar last = 0;
+            for (int iteration = 0; iteration < 10 && std::abs(yPlus - last) > law_.yPlusLam / 100;
+                 ++iteration)
+            {
+                last = std::exchange(yPlus, (kappaRe + yPlus) / (1 + std::log(law_.E * yPlus)));
+            }
+            setFromYPlus(i, std::max<scalar>(0, yPlus));
+        }
+    }
+};
+
+/// For meshes that resolve the viscous sublayer.
+class NutLowReWallFunction : public NutWallFunction
+{
+public:
+    using NutWallFunction::NutWallFunction;
+
+    void update() override { std::ranges::fill(values(), 0); }
 };
 
 /// Newton's method on the single formula of Spalding (1961).
@@ -119,6 +195,9 @@ public:
 
 const bool nutWallFunctionsAdded =
     BoundaryCondition<scalar>::Table::add<NutkWallFunction>("nutkWallFunction") &&
+    BoundaryCondition<scalar>::Table::add<NutkRoughWallFunction>("nutkRoughWallFunction") &&
+    BoundaryCondition<scalar>::Table::add<NutUWallFunction>("nutUWallFunction") &&
+    BoundaryCondition<scalar>::Table::add<NutLowReWallFunction>("nutLowReWallFunction") &&
     BoundaryCondition<scalar>::Table::add<NutUSpaldingWallFunction>("nutUSpaldingWallFunction") &&
     BoundaryCondition<scalar>::Table::add<NutUBlendedWallFunction>("nutUBlendedWallFunction");
 

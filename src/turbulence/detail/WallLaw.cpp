@@ -20,6 +20,7 @@ WallLaw::WallLaw(const FvMesh& mesh, const Patch& patch, const Dictionary& setti
         throw settings.error("type", fmt::format("a wall function needs a wall, but patch '{}' has type {}",
                                                  patch.name, patch.type));
     }
+    settings.refuseMisspelt({"Cmu", "kappa", "E", "blending", "lowReCorrection"});
     const auto blending =
         settings.chooseOr("blending", {"binomial", "binomial2", "max", "stepwise"}, defaultBlending);
     blending_ = blending == "stepwise" ? Blending::stepwise

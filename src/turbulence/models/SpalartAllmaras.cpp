@@ -24,6 +24,7 @@ public:
           y_(wallDistance(mesh_)),
           nuTilda_(mesh_, "nuTilda", dimViscosity)
     {
+        coefficients.refuseMisspelt({"sigmaNut", "kappa", "Cb1", "Cb2", "Cw2", "Cw3", "Cv1", "Cs", "ft2"});
         refuseSwitch(coefficients, "ft2");
     }
 

@@ -1,56 +1,71 @@
+// The k-epsilon models, which differ in the eddy viscosity and in the sources of epsilon.
+
 #include <turbulence/TurbulenceModel.hpp>
 #include <turbulence/detail/WallLaw.hpp>
+
+#include <numbers>
 
 namespace halocline
 {
 namespace
 {
 
-/// Launder and Spalding 1974.
-class KEpsilon : public RASModel
+class KEpsilonFamily : public RASModel
 {
-public:
-    KEpsilon(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
+protected:
+    KEpsilonFamily(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients,
+                   double sigmak, double sigmaEps)
         : RASModel(U, phi, coefficients),
-          Cmu_(coefficients.getOr<scalar>("Cmu", 0.09)),
-          C1_(coefficients.getOr<scalar>("C1", 1.44)),
-          C2_(coefficients.getOr<scalar>("C2", 1.92)),
-          C3_(coefficients.getOr<scalar>("C3", 0)),
-          sigmak_(coefficients.getOr<scalar>("sigmak", 1)),
-          sigmaEps_(coefficients.getOr<scalar>("sigmaEps", 1.3)),
-          kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
-          epsilonMin_(coefficients.getOr<scalar>("epsilonMin", 1e-15)),
           k_(mesh_, "k", {0, 2, -2}),
-          epsilon_(mesh_, "epsilon", {0, 2, -3})
+          epsilon_(mesh_, "epsilon", {0, 2, -3}),
+          sigmak_(coefficients.getOr("sigmak", sigmak)),
+          sigmaEps_(coefficients.getOr("sigmaEps", sigmaEps)),
+          kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
+          epsilonMin_(coefficients.getOr<scalar>("epsilonMin", 1e-15))
     {
+        coefficients.refuseMisspelt({"sigmak", "sigmaEps", "kMin", "epsilonMin"});
         bound(k_, kMin_);
         bound(epsilon_, epsilonMin_);
     }
 
-private:
-    void validate() override
+    /// The source of epsilon is `gain - (lossRate + dilatation * div(U)) * epsilon`.
+    struct Sources
     {
-        nut_ = pointwise(
-            "nut", [this](scalar k, scalar epsilon) { return Cmu_ * k * k / epsilon; }, k_, epsilon_);
+        CellField<scalar> gain;
+        CellField<scalar> lossRate;
+        scalar dilatation;
+    };
+
+    virtual Sources dissipationSources(const CellField<scalar>& GbyNu) const = 0;
+
+    void correctNut(scalar Cmu)
+    {
+        nut_ =
+            pointwise("nut", [Cmu](scalar k, scalar epsilon) { return Cmu * k * k / epsilon; }, k_, epsilon_);
         nut_.correctBoundaryConditions();
     }
 
+    volScalarField k_;
+    volScalarField epsilon_;
+
+private:
     CellField<scalar> diffusivity(std::string name, scalar sigma) const
     {
         return pointwise(std::move(name), [&](scalar nut) { return nut / sigma + nu_; }, nut_);
     }
 
-    void solveEquations() override
+    void solveEquations() final
     {
         const auto divU = fvc::div(phi_);
         const auto GbyNu = pointwise("GbyNu", productionByNu, fvc::grad(U_));
         auto G = nut_ * GbyNu;
         const auto wallCells = detail::DissipationWallFunction::setWallCells(epsilon_, G, k_);
 
+        const Sources sources = dissipationSources(GbyNu);
         fvScalarMatrix epsilonEqn(fvm::ddt(epsilon_) + fvm::div(phi_, epsilon_) -
                                       fvm::laplacian(diffusivity("DepsilonEff", sigmaEps_), epsilon_) ==
-                                  C1_ * Cmu_ * GbyNu * k_ - fvm::SuSp((2 * C1_ / 3 - C3_) * divU, epsilon_) -
-                                      fvm::Sp(C2_ * epsilon_ / k_, epsilon_));
+                                  sources.gain - fvm::SuSp(sources.dilatation * divU, epsilon_) -
+                                      fvm::Sp(sources.lossRate, epsilon_));
         epsilonEqn.relax();
         epsilonEqn.fixValues(wallCells);
         solveBounded(epsilonEqn, epsilonMin_);
@@ -63,12 +78,117 @@ private:
         validate();
     }
 
-    scalar Cmu_, C1_, C2_, C3_, sigmak_, sigmaEps_, kMin_, epsilonMin_;
-    volScalarField k_;
-    volScalarField epsilon_;
+    scalar sigmak_, sigmaEps_, kMin_, epsilonMin_;
 };
 
-const bool kEpsilonAdded = RASModel::Table::add<KEpsilon>("kEpsilon");
+/// Launder and Spalding 1974.
+class KEpsilon : public KEpsilonFamily
+{
+public:
+    KEpsilon(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
+        : KEpsilonFamily(U, phi, coefficients, 1, 1.3),
+          Cmu_(coefficients.getOr<scalar>("Cmu", 0.09)),
+          C1_(coefficients.getOr<scalar>("C1", 1.44)),
+          C2_(coefficients.getOr<scalar>("C2", 1.92)),
+          C3_(coefficients.getOr<scalar>("C3", 0))
+    {
+        coefficients.refuseMisspelt({"Cmu", "C1", "C2", "C3"});
+    }
+
+private:
+    void validate() override { correctNut(Cmu_); }
+
+    Sources dissipationSources(const CellField<scalar>& GbyNu) const override
+    {
+        return {C1_ * Cmu_ * GbyNu * k_, C2_ * epsilon_ / k_, 2 * C1_ / 3 - C3_};
+    }
+
+    scalar Cmu_, C1_, C2_, C3_;
+};
+
+/// Yakhot, Orszag, Thangam, Gatski and Speziale 1992.
+class RngKEpsilon : public KEpsilonFamily
+{
+public:
+    RngKEpsilon(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
+        : KEpsilonFamily(U, phi, coefficients, 0.71942, 0.71942),
+          Cmu_(coefficients.getOr<scalar>("Cmu", 0.0845)),
+          C1_(coefficients.getOr<scalar>("C1", 1.42)),
+          C2_(coefficients.getOr<scalar>("C2", 1.68)),
+          C3_(coefficients.getOr<scalar>("C3", 0)),
+          eta0_(coefficients.getOr<scalar>("eta0", 4.38)),
+          beta_(coefficients.getOr<scalar>("beta", 0.012))
+    {
+        coefficients.refuseMisspelt({"Cmu", "C1", "C2", "C3", "eta0", "beta"});
+    }
+
+private:
+    void validate() override { correctNut(Cmu_); }
+
+    Sources dissipationSources(const CellField<scalar>& GbyNu) const override
+    {
+        const auto gain = [this](scalar S2, scalar k, scalar epsilon)
+        {
+            const scalar eta = std::sqrt(std::abs(S2)) * k / epsilon;
+            return (C1_ - eta * (1 - eta / eta0_) / (1 + beta_ * eta * eta * eta)) * Cmu_ * S2 * k;
+        };
+        return {pointwise("gain", gain, GbyNu, k_, epsilon_), C2_ * epsilon_ / k_, 2 * C1_ / 3 - C3_};
+    }
+
+    scalar Cmu_, C1_, C2_, C3_, eta0_, beta_;
+};
+
+/// Shih, Liou, Shabbir, Yang and Zhu 1995.
+class RealizableKE : public KEpsilonFamily
+{
+public:
+    RealizableKE(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
+        : KEpsilonFamily(U, phi, coefficients, 1, 1.2),
+          A0_(coefficients.getOr<scalar>("A0", 4)),
+          C2_(coefficients.getOr<scalar>("C2", 1.9))
+    {
+        coefficients.refuseMisspelt({"A0", "C2"});
+    }
+
+private:
+    scalar eddyViscosity(const tensor& gradU, scalar k, scalar epsilon) const
+    {
+        constexpr scalar root6 = std::numbers::sqrt2 * std::numbers::sqrt3;
+        const tensor S = (gradU + gradU.transpose()) / 2 - gradU.trace() / 3 * tensor::Identity();
+        const scalar cubed = S.squaredNorm() * S.norm();
+        const scalar W = cubed > 0 ? (S * S).cwiseProduct(S).sum() / cubed : 0;
+        const scalar As = root6 * std::cos(std::acos(std::clamp<scalar>(root6 * W, -1, 1)) / 3);
+        const scalar Us = std::sqrt(S.squaredNorm() + (gradU - gradU.transpose()).squaredNorm() / 4);
+        return k * k / (A0_ * epsilon + As * Us * k);
+    }
+
+    void validate() override
+    {
+        nut_ = pointwise(
+            "nut", [this](const auto&... values) { return eddyViscosity(values...); }, fvc::grad(U_), k_,
+            epsilon_);
+        nut_.correctBoundaryConditions();
+    }
+
+    Sources dissipationSources(const CellField<scalar>& GbyNu) const override
+    {
+        const auto gain = [](scalar S2, scalar k, scalar epsilon)
+        {
+            const scalar S = std::sqrt(std::abs(S2));
+            return std::max(S * k / (S * k + 5 * epsilon), scalar(0.43)) * S * epsilon;
+        };
+        const auto lossRate = [this](scalar k, scalar epsilon)
+        { return C2_ * epsilon / (k + std::sqrt(nu_ * epsilon)); };
+        return {pointwise("gain", gain, GbyNu, k_, epsilon_), pointwise("lossRate", lossRate, k_, epsilon_),
+                0};
+    }
+
+    scalar A0_, C2_;
+};
+
+const bool kEpsilonModelsAdded = RASModel::Table::add<KEpsilon>("kEpsilon") &&
+                                 RASModel::Table::add<RngKEpsilon>("RNGkEpsilon") &&
+                                 RASModel::Table::add<RealizableKE>("realizableKE");
 
 } // namespace
 } // namespace halocline

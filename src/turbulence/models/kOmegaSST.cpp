@@ -27,6 +27,9 @@ public:
           k_(mesh_, "k", {0, 2, -2}),
           omega_(mesh_, "omega", {0, 0, -1})
     {
+        coefficients.refuseMisspelt({"alphaK1", "alphaK2", "alphaOmega1", "alphaOmega2", "gamma1", "gamma2",
+                                     "beta1", "beta2", "betaStar", "a1", "b1", "c1", "F3", "decayControl",
+                                     "kMin", "omegaMin"});
         refuseSwitch(coefficients, "F3");
         refuseSwitch(coefficients, "decayControl");
         bound(k_, kMin_);

@@ -1,0 +1,74 @@
+#include <turbulence/TurbulenceModel.hpp>
+#include <turbulence/detail/WallLaw.hpp>
+
+namespace halocline
+{
+namespace
+{
+
+/// Wilcox 1998, without the corrections for free shear flows.
+class KOmega : public RASModel
+{
+public:
+    KOmega(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
+        : RASModel(U, phi, coefficients),
+          betaStar_(coefficients.getOr<scalar>("betaStar", 0.09)),
+          beta_(coefficients.getOr<scalar>("beta", 0.072)),
+          gamma_(coefficients.getOr<scalar>("gamma", 0.52)),
+          alphaK_(coefficients.getOr<scalar>("alphaK", 0.5)),
+          alphaOmega_(coefficients.getOr<scalar>("alphaOmega", 0.5)),
+          kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
+          omegaMin_(coefficients.getOr<scalar>("omegaMin", 1e-15)),
+          k_(mesh_, "k", {0, 2, -2}),
+          omega_(mesh_, "omega", {0, 0, -1})
+    {
+        coefficients.refuseMisspelt(
+            {"betaStar", "beta", "gamma", "alphaK", "alphaOmega", "kMin", "omegaMin"});
+        bound(k_, kMin_);
+        bound(omega_, omegaMin_);
+    }
+
+private:
+    void validate() override
+    {
+        nut_ = k_ / omega_;
+        nut_.correctBoundaryConditions();
+    }
+
+    CellField<scalar> diffusivity(std::string name, scalar alpha) const
+    {
+        return pointwise(std::move(name), [&](scalar nut) { return alpha * nut + nu_; }, nut_);
+    }
+
+    void solveEquations() override
+    {
+        const auto divU = fvc::div(phi_);
+        const auto GbyNu = pointwise("GbyNu", productionByNu, fvc::grad(U_));
+        auto G = nut_ * GbyNu;
+        const auto wallCells = detail::DissipationWallFunction::setWallCells(omega_, G, k_);
+
+        fvScalarMatrix omegaEqn(fvm::ddt(omega_) + fvm::div(phi_, omega_) -
+                                    fvm::laplacian(diffusivity("DomegaEff", alphaOmega_), omega_) ==
+                                gamma_ * GbyNu - fvm::SuSp(2 * gamma_ / 3 * divU, omega_) -
+                                    fvm::Sp(beta_ * omega_, omega_));
+        omegaEqn.relax();
+        omegaEqn.fixValues(wallCells);
+        solveBounded(omegaEqn, omegaMin_);
+
+        fvScalarMatrix kEqn(fvm::ddt(k_) + fvm::div(phi_, k_) -
+                                fvm::laplacian(diffusivity("DkEff", alphaK_), k_) ==
+                            G - fvm::SuSp(2.0 / 3 * divU, k_) - fvm::Sp(betaStar_ * omega_, k_));
+        kEqn.relax();
+        solveBounded(kEqn, kMin_);
+        validate();
+    }
+
+    scalar betaStar_, beta_, gamma_, alphaK_, alphaOmega_, kMin_, omegaMin_;
+    volScalarField k_;
+    volScalarField omega_;
+};
+
+const bool kOmegaAdded = RASModel::Table::add<KOmega>("kOmega");
+
+} // namespace
+} // namespace halocline
