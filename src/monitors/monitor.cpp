@@ -37,7 +37,10 @@ private:
 void monitor(Simulation& run)
 {
     const FvMesh& mesh = run.mesh();
-    run.observe([functions = std::make_shared<detail::FunctionList>(mesh)] { functions->endStep(); });
+    if (!run.arguments().found("noFunctionObjects"))
+    {
+        run.observe([functions = std::make_shared<detail::FunctionList>(mesh)] { functions->endStep(); });
+    }
     if (UPstream::master(mesh.comm()))
     {
         run.observe([&mesh, display = std::make_shared<Display>()] { display->endStep(mesh); });

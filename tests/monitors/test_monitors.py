@@ -77,8 +77,17 @@ class Monitors(FlowTest):
 
     def test_other_function_objects_are_skipped_with_one_warning(self):
         case = self.cavity()
-        case.append("system/controlDict", "functions { lines { type streamLine; } }")
-        self.assertEqual(self.solved(case, "icoFoam", ranks=2).log.count("streamLine"), 1)
+        case.append("system/controlDict", "functions { lines { type streamLine; } dye { type scalarTransport; } }")
+        log = self.solved(case, "icoFoam", ranks=2).log
+        self.assertEqual((log.count("streamLine"), log.count("scalarTransport")), (1, 1))
+
+    def test_function_objects_that_do_not_run(self):
+        case = self.cavity()
+        case.write("system/functions", "at { type probes; fields (p); probeLocations ((0.5 0.5 0.5)); }")
+        self.assertIn("system/functions is not read", self.solved(case, "icoFoam").log)
+        case.append("system/controlDict", 'functions { #include "functions" }')
+        self.assertTrue((self.solved(case, "icoFoam") / "postProcessing/at").exists())
+        self.assertFalse((self.solved(case, "icoFoam", "-noFunctionObjects") / "postProcessing/at").exists())
 
     def test_residual_plot_has_a_bounded_curve_for_each_component(self):
         case = self.cavity((4, 4, 1), steps=2500, dt=1e-4, back="empty", front="empty")

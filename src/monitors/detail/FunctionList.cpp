@@ -7,6 +7,21 @@
 
 namespace halocline::detail
 {
+namespace
+{
+
+bool altersSolution(const FvMesh& mesh, const std::string& type, const Dictionary& settings)
+{
+    static const std::set<std::string> always{"coded",   "externalCoupled", "limitFields",
+                                              "setFlow", "setTimeStep",     "timeActivatedFileUpdate"};
+    // These set the field that they name, which is usually one of their own.
+    static const std::set<std::string> ofOneField{"energyTransport", "exprField", "scalarTransport"};
+    return always.contains(type) ||
+           (ofOneField.contains(type) &&
+            std::ranges::count(mesh.fieldNames(), settings.getOr<std::string>("field", "")) > 0);
+}
+
+} // namespace
 
 FunctionList::Schedule::Schedule(const Dictionary& settings)
     : control_(settings.chooseOr(settings.found("outputControl") ? "outputControl" : "writeControl",
@@ -46,6 +61,12 @@ bool FunctionList::Schedule::isDue(const Time& time) const
 
 FunctionList::FunctionList(const FvMesh& mesh) : mesh_(mesh)
 {
+    if (!mesh.time().controlDict().found("functions") &&
+        exists(mesh.time().caseFolder() / "system/functions"))
+    {
+        Info << "Warning: system/functions is not read unless controlDict has: functions { #include "
+                "\"functions\" }\n";
+    }
     read();
 }
 
@@ -100,9 +121,6 @@ void FunctionList::read()
 
 FunctionList::Function FunctionList::make(const std::string& name, const Dictionary& settings) const
 {
-    static const std::set<std::string> alteringTypes{
-        "coded",   "electricPotential", "energyTransport",         "externalCoupled",      "limitFields",
-        "setFlow", "setTimeStep",       "timeActivatedFileUpdate", "phaseScalarTransport", "scalarTransport"};
     Function function{settings.toString()};
     if (!settings.getOr("enabled", true))
     {
@@ -118,7 +136,7 @@ FunctionList::Function FunctionList::make(const std::string& name, const Diction
         function.schedule.emplace(settings);
         function.object = FunctionObject::Table::create(type, mesh_, name, settings);
     }
-    else if (alteringTypes.contains(type))
+    else if (altersSolution(mesh_, type, settings))
     {
         throw settings.error("type",
                              fmt::format("the function object {} changes the solution and is not supported; "

@@ -26,20 +26,13 @@ public:
 
     PatchLoads(const FvMesh& mesh, const Dictionary& settings)
         : density(settings.get<scalar>("rhoInf")),
-          origin(settings.get<vector>(settings.found("origin") ? "origin" : "CofR")),
+          origin(originOf(settings)),
           mesh_(mesh),
           p_(mesh.lookupField<volScalarField>(settings.getOr<std::string>("p", "p"))),
           U_(mesh.lookupField<volVectorField>(settings.getOr<std::string>("U", "U"))),
           nu_(readDiffusivity(mesh, "nu").value),
           pRef_(settings.getOr<scalar>("pRef", 0))
     {
-        for (const std::string key : {"coordinateSystem", "rotation", "e1"})
-        {
-            if (settings.found(key))
-            {
-                throw settings.error(key, "forces in a coordinate system of their own are not supported");
-            }
-        }
         if (settings.getOr("directForceDensity", false))
         {
             throw settings.error("directForceDensity", "directForceDensity is not supported");
@@ -79,6 +72,18 @@ public:
     vector origin;
 
 private:
+    static vector originOf(const Dictionary& settings)
+    {
+        for (const std::string key : {"coordinateSystem", "rotation", "e1"})
+        {
+            if (settings.found(key))
+            {
+                throw settings.error(key, "forces in a coordinate system of their own are not supported");
+            }
+        }
+        return settings.get<vector>(settings.found("origin") ? "origin" : "CofR");
+    }
+
     void select(const std::string& pattern, const Dictionary& settings)
     {
         const auto fits = [&](const std::string& name) { return matchesPattern(pattern, name); };
