@@ -40,12 +40,18 @@ void decompose(const Arguments& arguments)
     const std::filesystem::path& folder = arguments.caseFolder();
     ProcessorUpdate::finishInterrupted(folder);
     WholeSource source(folder);
+    const bool copyZero = arguments.found("copyZero");
+    const bool meshOnly = copyZero || arguments.found("no-fields");
+    if (copyZero && !is_directory(folder / "0"))
+    {
+        throw Error("-copyZero: there is no folder {}", (folder / "0").string());
+    }
     if (arguments.found("fields"))
     {
-        if (arguments.found("force") || arguments.found("cellDist"))
+        if (meshOnly || arguments.found("force") || arguments.found("cellDist"))
         {
-            throw Error(
-                "-fields keeps the decomposition that is there, so it takes neither -force nor -cellDist");
+            throw Error("-fields keeps the decomposition that is there, so it takes none of -force, "
+                        "-cellDist, -copyZero and -no-fields");
         }
         writePartFields(source, timesToSplit(arguments, source));
     }
@@ -58,8 +64,8 @@ void decompose(const Arguments& arguments)
         const std::string file = arguments.found("decomposeParDict") ? arguments.text("decomposeParDict")
                                                                      : "system/decomposeParDict";
         const Recipe recipe = Recipe::read(folder / file, folder);
-        writeParts(source, recipe, timesToSplit(arguments, source),
-                   {.cellDist = arguments.found("cellDist")});
+        writeParts(source, recipe, meshOnly ? std::vector<Instant>() : timesToSplit(arguments, source),
+                   {.cellDist = arguments.found("cellDist"), .copyZero = copyZero});
     }
     Info << "End\n";
 }
@@ -76,6 +82,8 @@ int main(int argc, char** argv)
          .selectsTimes = true,
          .options = {{"force", "", "Replace the processor folders that are there"},
                      {"fields", "", "Split only fields, into the processor folders that are there"},
+                     {"no-fields", "", "Split only the mesh"},
+                     {"copyZero", "", "Split only the mesh, and copy the folder 0 into each part as it is"},
                      {"cellDist", "",
                       "Write each cell's part, as a field and as a list for the method manual"},
                      {"decomposeParDict", "FILE", "Another decomposeParDict, from the case's folder"}}},

@@ -129,7 +129,7 @@ class Selection(ChannelTest):
         case.write("system/decomposeParDict", "numberOfSubdomains 3; decomposer random;")
 
     def test_times_to_decompose(self):
-        for options, times in (([], ["0"]), (["-latestTime"], ["10"]),
+        for options, times in (([], ["0"]), (["-latestTime"], ["10"]), (["-no-fields"], []),
                                (["-time", "1:3", "-withZero"], ["0", "1", "2.5"])):
             self.case.run("decomposePar", "-force", *options)
             self.assertEqual(self.case.times("processor2"), times)

@@ -63,6 +63,16 @@ class MainJob(FlowTest):
         self.assertEqual(sum(abs(p - 3) < 1e-9 for p in parallel.field("p")), 1)
         self.assert_fields_agree(parallel, self.solved(case, "icoFoam"), FLOW, 1e-8)
 
+    def test_parts_run_from_a_copied_zero_folder(self):
+        case = self.cavity()
+        serial = self.solved(case, "icoFoam")
+        case.write("system/decomposeParDict", "numberOfSubdomains 2; method scotch;")
+        case.run("decomposePar", "-copyZero")
+        self.assertEqual((case / "processor1/0/U").read_bytes(), (case / "0/U").read_bytes())
+        case.run("icoFoam", ranks=2)
+        case.run("reconstructPar")
+        self.assert_fields_agree(case, serial, ("U", "p"), 1e-8)
+
     def test_mesh_without_addressing_runs(self):
         case = self.duct()
         serial = self.solved(case, "icoFoam")

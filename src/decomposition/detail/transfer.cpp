@@ -79,6 +79,17 @@ void splitTimes(const CaseSource& source, const std::vector<Instant>& times, con
     }
 }
 
+/// Follows links, and does not pass on a folder's write protection.
+void copyFiles(const fs::path& from, const fs::path& to)
+{
+    fs::create_directories(to);
+    for (const auto& entry : fs::directory_iterator(from))
+    {
+        const fs::path target = to / entry.path().filename();
+        entry.is_directory() ? copyFiles(entry.path(), target) : void(fs::copy_file(entry.path(), target));
+    }
+}
+
 std::vector<PartMap> splitMesh(const MeshSlice& mesh, const Array<label>& cellParts, const Rounds& rounds,
                                const WriteOptions& options)
 {
@@ -185,6 +196,10 @@ void writeParts(CaseSource& source, const Recipe& recipe, const std::vector<Inst
     const std::vector<PartMap> parts = splitMesh(mesh, cellParts, rounds, source.writeOptions());
     mesh = MeshSlice();
     splitTimes(source, times, shape, parts, rounds);
+    for (int round = 0; options.copyZero && round < rounds.count() && rounds.folder(round); ++round)
+    {
+        copyFiles(source.caseFolder() / "0", *rounds.folder(round) / "0");
+    }
     for (int round = 0; options.sync && round < rounds.count() && rounds.folder(round); ++round)
     {
         syncDirectory(*rounds.folder(round));

@@ -19,6 +19,9 @@ struct SplitOptions
     /// Also writes each cell's part, as constant/cellDecomposition and as the field cellDist.
     bool cellDist = false;
 
+    /// Copies the folder 0 into each part as it is, for a mesh that is yet to be refined in parallel.
+    bool copyZero = false;
+
     /// Waits for the disk before the old folders go, where they may hold the only copy of a run.
     bool sync = false;
 };
