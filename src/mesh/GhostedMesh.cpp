@@ -244,21 +244,50 @@ private:
         return centres;
     }
 
+    void checkCells(const CellGeometry& cells) const
+    {
+        // For each cell, the sum of its outward areas and, last, that of their sizes.
+        Array<Eigen::Vector4f> sums(mesh_.nCells_, Eigen::Vector4f::Zero());
+        for (std::size_t face = 0; face < mesh_.owner_.size(); ++face)
+        {
+            const Eigen::Vector3f area = mesh_.areas_[face].cast<float>();
+            const float size = area.lpNorm<1>();
+            if (mesh_.owner_[face] < mesh_.nCells_)
+            {
+                sums[mesh_.owner_[face]] += Eigen::Vector4f(area[0], area[1], area[2], size);
+            }
+            if (face < mesh_.neighbour_.size() && mesh_.neighbour_[face] < mesh_.nCells_)
+            {
+                sums[mesh_.neighbour_[face]] -= Eigen::Vector4f(area[0], area[1], area[2], -size);
+            }
+        }
+        for (localIndex cell = 0; cell < mesh_.nCells_; ++cell)
+        {
+            const auto fault = [&](const std::string& cause)
+            {
+                const vector& at = cells.centres[cell];
+                return Error("cell {} near ({:g} {:g} {:g}) is {}", mesh_.globalCells_[cell], at[0], at[1],
+                             at[2], cause);
+            };
+            if (!(cells.volumes[cell] > 0))
+            {
+                throw fault(fmt::format("inverted or flat: its volume is {:g}", cells.volumes[cell]));
+            }
+            if (sums[cell].head<3>().lpNorm<1>() > sums[cell][3] / 1000)
+            {
+                throw fault(
+                    "not closed: one of its faces is turned over, or has the wrong owner or neighbour");
+            }
+        }
+    }
+
     void measureCells(std::span<const vector> faceCentres)
     {
         CellGeometry cells =
             cellGeometry(mesh_.nCells_, faceCentres, mesh_.areas_, mesh_.owner_, mesh_.neighbour_);
+        checkCells(cells);
         mesh_.owner_.resize(mesh_.neighbour_.size());
         mesh_.areas_.resize(mesh_.neighbour_.size());
-        for (localIndex cell = 0; cell < mesh_.nCells_; ++cell)
-        {
-            if (!(cells.volumes[cell] > 0))
-            {
-                const vector& at = cells.centres[cell];
-                throw Error("cell {} near ({:g} {:g} {:g}) is inverted or flat: its volume is {:g}",
-                            mesh_.globalCells_[cell], at[0], at[1], at[2], cells.volumes[cell]);
-            }
-        }
         mesh_.volumes_ = std::move(cells.volumes);
         mesh_.centres_.resize(mesh_.nSlots());
         std::ranges::copy(cells.centres, mesh_.centres_.begin());

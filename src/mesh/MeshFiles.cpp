@@ -180,6 +180,10 @@ Array<label> readAddresses(const fs::path& file, std::size_t count, globalLabel 
 
 std::vector<PolyPatch> readPatches(const fs::path& folder)
 {
+    if (!fs::is_directory(folder))
+    {
+        throw Error("{}: there is no mesh; make one first, for instance with blockMesh", folder.string());
+    }
     const Dictionary entries = readEntriesFile(folder / "boundary");
     std::vector<PolyPatch> patches;
     for (const std::string& name : entries.keys())
@@ -230,10 +234,6 @@ std::vector<Zone> readZones(const fs::path& file)
 
 PolyMesh readPolyMesh(const fs::path& folder)
 {
-    if (!fs::is_directory(folder))
-    {
-        throw Error("{}: there is no mesh; make one first, for instance with blockMesh", folder.string());
-    }
     PolyMesh mesh;
     mesh.patches = readPatches(folder);
     LabelRows faces = readRowsFile(folder / "faces");

@@ -1,4 +1,6 @@
 """A solver that cannot run a case says why, once, and writes nothing."""
+import re
+import shutil
 import unittest
 
 from support.flows import FlowTest, fixed, set_scheme, write_field
@@ -56,10 +58,27 @@ class Refusals(FlowTest):
         write_field(case, "p", 0, top="calculated; value uniform 0")
         self.refused(case, "patch 'top' needs a condition")
 
+    def test_fixed_flux_pressure_where_the_flux_is_free(self):
+        case = self.duct()
+        write_field(case, "p", 0, "fixedFluxPressure", left=fixed(1))
+        self.refused(case, "0/p:", "only where U's condition sets the flux")
+
     def test_misspelt_setting(self):
         case = self.cavity()
         case.replace("system/fvSolution", "nCorrectors", "nCorectors")
         self.assertIn("nCorrectors", self.refused(case, self.line_of(case, "system/fvSolution", "nCorectors")))
+
+    def test_misspelt_optional_settings(self):
+        template = self.turbulent_duct("kEpsilon")
+        for name, text, wrong, valid in (
+                ("system/controlDict", "maxco 0.5;", "maxco", "maxCo"),
+                ("constant/turbulenceProperties", "RAS { turbulance off; }", "turbulance", "kEpsilonCoeffs"),
+                ("constant/turbulenceProperties", "RAS { kEpsilonCoeffs { sigmaK 2; } }", "sigmaK", "sigmak"),
+                ("0/nut", 'boundaryField { ".*" { Kappa 0.4; } }', "Kappa", "kappa")):
+            with self.subTest(wrong):
+                case = self.new_case(template)
+                case.append(name, text)
+                self.refused(case, self.line_of(case, name, wrong), f"'{wrong}'", valid, solver="simpleFoam")
 
     def test_reference_cell_out_of_range(self):
         case = self.cavity()
@@ -79,13 +98,15 @@ class Refusals(FlowTest):
                 ("constant/MRFProperties", "rotor { cellZone rotor; }", "MRFProperties is not supported"),
                 ("constant/dynamicMeshDict", "dynamicFvMesh dynamicMotionSolverFvMesh;", "moving mesh"),
                 ("constant/turbulenceProperties", "simulationType LES;", "'LES'"),
-                ("constant/turbulenceProperties", "simulationType RAS; RAS { RASModel kOmega; }", "'kOmega'")):
+                ("constant/turbulenceProperties", "simulationType RAS; RAS { RASModel LRR; }", "'LRR'")):
             with self.subTest(feature):
                 case = self.new_case(template)
                 case.write(name, text)
                 self.assertNotIn("Time = ", self.refused(case, feature, solver="pimpleFoam"))
         template.append("system/controlDict", "functions { clip { type limitFields; } }")
         self.refused(template, "limitFields changes the solution")
+        template.append("system/controlDict", "functions { clip { type exprField; field p; } }")
+        self.refused(template, "exprField changes the solution")
 
     def test_patch_type_that_we_lack(self):
         self.refused(self.cavity(back="wedge", front="wedge"), "'wedge'")
@@ -96,6 +117,20 @@ class Refusals(FlowTest):
         case.run("blockMesh")
         case.replace("constant/polyMesh/points", "(2 ", "(0.5 ")
         self.refused(case, "cell 1 ", "inverted")
+
+    def test_cell_with_a_face_of_another_is_named(self):
+        case = self.cavity((3, 1, 1))
+        case.append("system/controlDict", "writeFormat ascii;")
+        case.run("blockMesh")
+        owner = case / "constant/polyMesh/owner"
+        owner.write_text(re.sub(r"2(\s*\))", r"1\1", owner.read_text()))
+        self.refused(case, "cell 1 ", "not closed")
+
+    def test_missing_mesh(self):
+        case = self.cavity()
+        shutil.rmtree(case / "constant/polyMesh")
+        for ranks in (None, 2):
+            self.refused(case, "there is no mesh", ranks=ranks)
 
     def test_diverging_run_names_field_and_time_and_writes_no_nan(self):
         case = self.cavity((12, 12, 1), nu=1e-7, dt=50, steps=400, back="empty", front="empty")
