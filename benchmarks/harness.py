@@ -111,7 +111,7 @@ def openfoam_tutorial(folder: Path, name: str) -> Case:
 
 
 def compare(title: str, contenders: dict[str, Callable[[], Cost]], prepare: Callable[[], object],
-            repeats: int) -> None:
+            repeats: int) -> tuple[Cost, Cost]:
     """Runs two contenders in turns. Prints their medians, and the second's as a multiple of the first's."""
     costs: dict[str, list[Cost]] = {name: [] for name in contenders}
     for _ in range(repeats):
@@ -126,3 +126,4 @@ def compare(title: str, contenders: dict[str, Callable[[], Cost]], prepare: Call
     first, second = medians
     print(f"  {'ratio':<12} {second.seconds / first.seconds:7.2f}   {second.megabytes / first.megabytes:7.2f}",
           flush=True)
+    return first, second

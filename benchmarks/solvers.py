@@ -6,9 +6,11 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import tetrahedra
+from chart import write_chart
 from harness import OPENFOAM, PROGRAMS, SOURCE, Case, Cost, RunFailed, cavity, compare, launch, openfoam_tutorial
 
 RESULTS = ("processor*/0.*", "processor*/[1-9]*")
@@ -71,21 +73,22 @@ def use_pressure_solver(case: Case, name: str) -> None:
     case.set("fvSolution", f"solvers {{ p {{ {PRESSURE_SOLVERS[name]} }} pFinal {{ {PRESSURE_SOLVERS[name]} }} }}")
 
 
-def race(title: str, ours: Case, solver: str, repeats: int, norm: str = "max") -> None:
+def race(title: str, ours: Case, solver: str, repeats: int, norm: str = "max") -> tuple[Cost, Cost]:
     theirs = Case(ours.folder.with_name("theirs"), ours.folder)
 
     def run(case: Case, start: Callable[..., Cost]) -> Cost:
         case.remove(*RESULTS)
         return start(solver, ranks=2)
 
-    compare(title, {"Halocline": lambda: run(ours, ours.ours), "OpenFOAM": lambda: run(theirs, theirs.theirs)},
-            lambda: None, repeats)
+    contenders = {"Halocline": lambda: run(ours, ours.ours), "OpenFOAM": lambda: run(theirs, theirs.theirs)}
+    medians = compare(title, contenders, lambda: None, repeats)
     for case in (ours, theirs):
         case.ours("reconstructPar", "-latestTime")
     print(f"  U differs by {ours.differs_from(theirs, 'U', norm):.1e} ({norm} norm)", flush=True)
+    return medians
 
 
-def against_openfoam(name: str, folder: Path, options: argparse.Namespace) -> None:
+def against_openfoam(name: str, folder: Path, options: argparse.Namespace) -> tuple[Cost, Cost]:
     make, best = MESHES[name]
     case = make(folder)
     case.ours("decomposePar")
@@ -101,14 +104,14 @@ def against_openfoam(name: str, folder: Path, options: argparse.Namespace) -> No
             except RunFailed:
                 print(f"OpenFOAM on {name} with {candidate}: slower, or diverges", flush=True)
     use_pressure_solver(case, best)
-    race(f"icoFoam on {name}, {best}", case, "icoFoam", options.repeats)
+    return race(f"icoFoam on {name}, {best}", case, "icoFoam", options.repeats)
 
 
-def pitz_daily(folder: Path, options: argparse.Namespace) -> None:
+def pitz_daily(folder: Path, options: argparse.Namespace) -> tuple[Cost, Cost]:
     case = openfoam_tutorial(folder, "incompressible/simpleFoam/pitzDaily")
     case.set("controlDict", "#remove functions")
     case.decompose(2)
-    race("simpleFoam on pitzDaily, to convergence", case, "simpleFoam", options.repeats, "l2")
+    return race("simpleFoam on pitzDaily, to convergence", case, "simpleFoam", options.repeats, "l2")
 
 
 def modes(folder: Path, options: argparse.Namespace) -> None:
@@ -169,18 +172,24 @@ def counts(folder: Path, _: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    others = {"pitzDaily": pitz_daily, "modes": modes, "kernels": kernels, "large": large, "counts": counts}
+    races: dict[str, Callable[[Path, argparse.Namespace], tuple[Cost, Cost]]] = {
+        **{name: partial(against_openfoam, name) for name in MESHES}, "pitzDaily": pitz_daily}
+    studies = {"modes": modes, "kernels": kernels, "large": large, "counts": counts}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=[*MESHES, *others], default=[*MESHES, *others])
+    parser.add_argument("--only", nargs="+", choices=[*races, *studies], default=[*races, *studies])
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--search", action="store_true", help="look anew for OpenFOAM's fastest pressure solver")
+    parser.add_argument("--chart", type=Path, help="draw the times against OpenFOAM's in this SVG file")
     options = parser.parse_args()
+    medians = {}
     for name in options.only:
         with tempfile.TemporaryDirectory(prefix="halocline-") as scratch:
-            if name in MESHES:
-                against_openfoam(name, Path(scratch) / "ours", options)
+            if name in races:
+                medians[name] = races[name](Path(scratch) / "ours", options)
             else:
-                others[name](Path(scratch) / "ours", options)
+                studies[name](Path(scratch) / "ours", options)
+    if options.chart:
+        write_chart(options.chart, medians)
 
 
 if __name__ == "__main__":
