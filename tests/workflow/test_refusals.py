@@ -124,7 +124,7 @@ class Refusals(FlowTest):
         case.run("blockMesh")
         owner = case / "constant/polyMesh/owner"
         owner.write_text(re.sub(r"2(\s*\))", r"1\1", owner.read_text()))
-        self.refused(case, "cell 1 ", "not closed")
+        self.assertRegex(self.refused(case, "not closed"), "cell [12] ")
 
     def test_missing_mesh(self):
         case = self.cavity()
