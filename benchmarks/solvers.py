@@ -63,8 +63,8 @@ def flat(folder: Path) -> Case:
 # Each mesh with the pressure solver that --search finds fastest for OpenFOAM.
 MESHES: dict[str, tuple[Callable[[Path], Case], str]] = {
     "cavity3D": (cube, "GAMG-DIC"),
-    "graded": (graded, "PCG-GAMG"),
-    "tetrahedra": (scrambled, "GAMG-DIC"),
+    "graded": (graded, "GAMG-DIC"),
+    "tetrahedra": (scrambled, "GAMG-GaussSeidel"),
     "flat": (flat, "GAMG-DIC"),
 }
 
