@@ -159,6 +159,7 @@ def counts(folder: Path, _: argparse.Namespace) -> None:
         case.set("controlDict", f"endTime {0.005 * steps};")
         case.ours("icoFoam", "-profile", "profile", ranks=ranks)
         with open(folder / "profile/ranks.tsv") as table:
+            next(table)  # The format's version.
             rows = list(csv.DictReader(table, delimiter="\t"))
         iterations = sum(map(int, re.findall(r"for p,.* (\d+)$", case.log(), re.MULTILINE)))
         return [iterations, *(max(float(row[key]) for row in rows) for key in ("messages", "reductions"))]
