@@ -47,11 +47,13 @@ def reconstruct(folder: Path, options: argparse.Namespace) -> None:
 def whole_case(folder: Path, options: argparse.Namespace) -> None:
     case = cavity(folder, options.cells, "binary")
     case.ours("blockMesh")
+    # The solve is most of both times, and its spread would hide their difference in a few runs.
+    repeats = 5 * options.repeats
     compare("icoFoam on 2 ranks, from whole-case files to whole-case files",
             {"whole case": lambda: case.ours("icoFoam", ranks=2),
              "three steps": lambda: (case.ours("decomposePar") + case.ours("icoFoam", ranks=2)
                                      + case.ours("reconstructPar"))},
-            lambda: case.remove("processor*", "0.1"), options.repeats)
+            lambda: case.remove("processor*", "0.1"), repeats)
 
 
 def memory(folder: Path, options: argparse.Namespace) -> None:
