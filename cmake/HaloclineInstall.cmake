@@ -36,7 +36,7 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/halocline OPTIONAL)
 
 install(EXPORT Halocline NAMESPACE Halocline:: FILE HaloclineTargets.cmake DESTINATION ${packageDir})
 configure_file(cmake/HaloclineConfig.cmake.in ${generated}/HaloclineConfig.cmake @ONLY)
-write_basic_package_version_file(${generated}/HaloclineConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${generated}/HaloclineConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${generated}/HaloclineConfig.cmake ${generated}/HaloclineConfigVersion.cmake DESTINATION ${packageDir})
 
 # halocline_add_pkgconfig(name description requires cflags library...)
