@@ -1,6 +1,6 @@
 // The k-epsilon models, which differ in the eddy viscosity and in the sources of epsilon.
 
-#include <turbulence/TurbulenceModel.hpp>
+#include <turbulence/detail/TwoEquationModel.hpp>
 #include <turbulence/detail/WallLaw.hpp>
 
 #include <numbers>
@@ -10,21 +10,18 @@ namespace halocline
 namespace
 {
 
-class KEpsilonFamily : public RASModel
+class KEpsilonFamily : public detail::TwoEquationModel
 {
 protected:
     KEpsilonFamily(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients,
                    double sigmak, double sigmaEps)
-        : RASModel(U, phi, coefficients),
-          k_(mesh_, "k", {0, 2, -2}),
+        : TwoEquationModel(U, phi, coefficients),
           epsilon_(mesh_, "epsilon", {0, 2, -3}),
           sigmak_(coefficients.getOr("sigmak", sigmak)),
           sigmaEps_(coefficients.getOr("sigmaEps", sigmaEps)),
-          kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
           epsilonMin_(coefficients.getOr<scalar>("epsilonMin", 1e-15))
     {
         coefficients.refuseMisspelt({"sigmak", "sigmaEps", "kMin", "epsilonMin"});
-        bound(k_, kMin_);
         bound(epsilon_, epsilonMin_);
     }
 
@@ -45,7 +42,6 @@ protected:
         nut_.correctBoundaryConditions();
     }
 
-    volScalarField k_;
     volScalarField epsilon_;
 
 private:
@@ -70,15 +66,11 @@ private:
         epsilonEqn.fixValues(wallCells);
         solveBounded(epsilonEqn, epsilonMin_);
 
-        fvScalarMatrix kEqn(fvm::ddt(k_) + fvm::div(phi_, k_) -
-                                fvm::laplacian(diffusivity("DkEff", sigmak_), k_) ==
-                            G - fvm::SuSp(2.0 / 3 * divU, k_) - fvm::Sp(epsilon_ / k_, k_));
-        kEqn.relax();
-        solveBounded(kEqn, kMin_);
+        solveK(diffusivity("DkEff", sigmak_), G, divU, epsilon_ / k_);
         validate();
     }
 
-    scalar sigmak_, sigmaEps_, kMin_, epsilonMin_;
+    scalar sigmak_, sigmaEps_, epsilonMin_;
 };
 
 /// Launder and Spalding 1974.

@@ -1,4 +1,4 @@
-#include <turbulence/TurbulenceModel.hpp>
+#include <turbulence/detail/TwoEquationModel.hpp>
 #include <turbulence/detail/WallLaw.hpp>
 
 namespace halocline
@@ -7,24 +7,21 @@ namespace
 {
 
 /// Wilcox 1998, without the corrections for free shear flows.
-class KOmega : public RASModel
+class KOmega : public detail::TwoEquationModel
 {
 public:
     KOmega(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
-        : RASModel(U, phi, coefficients),
+        : TwoEquationModel(U, phi, coefficients),
           betaStar_(coefficients.getOr<scalar>("betaStar", 0.09)),
           beta_(coefficients.getOr<scalar>("beta", 0.072)),
           gamma_(coefficients.getOr<scalar>("gamma", 0.52)),
           alphaK_(coefficients.getOr<scalar>("alphaK", 0.5)),
           alphaOmega_(coefficients.getOr<scalar>("alphaOmega", 0.5)),
-          kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
           omegaMin_(coefficients.getOr<scalar>("omegaMin", 1e-15)),
-          k_(mesh_, "k", {0, 2, -2}),
           omega_(mesh_, "omega", {0, 0, -1})
     {
         coefficients.refuseMisspelt(
             {"betaStar", "beta", "gamma", "alphaK", "alphaOmega", "kMin", "omegaMin"});
-        bound(k_, kMin_);
         bound(omega_, omegaMin_);
     }
 
@@ -55,16 +52,11 @@ private:
         omegaEqn.fixValues(wallCells);
         solveBounded(omegaEqn, omegaMin_);
 
-        fvScalarMatrix kEqn(fvm::ddt(k_) + fvm::div(phi_, k_) -
-                                fvm::laplacian(diffusivity("DkEff", alphaK_), k_) ==
-                            G - fvm::SuSp(2.0 / 3 * divU, k_) - fvm::Sp(betaStar_ * omega_, k_));
-        kEqn.relax();
-        solveBounded(kEqn, kMin_);
+        solveK(diffusivity("DkEff", alphaK_), G, divU, betaStar_ * omega_);
         validate();
     }
 
-    scalar betaStar_, beta_, gamma_, alphaK_, alphaOmega_, kMin_, omegaMin_;
-    volScalarField k_;
+    scalar betaStar_, beta_, gamma_, alphaK_, alphaOmega_, omegaMin_;
     volScalarField omega_;
 };
 

@@ -1,4 +1,4 @@
-#include <turbulence/TurbulenceModel.hpp>
+#include <turbulence/detail/TwoEquationModel.hpp>
 #include <turbulence/detail/WallLaw.hpp>
 #include <turbulence/wallDistance.hpp>
 
@@ -8,11 +8,11 @@ namespace
 {
 
 /// Menter, Kuntz and Langtry 2003.
-class KOmegaSST : public RASModel
+class KOmegaSST : public detail::TwoEquationModel
 {
 public:
     KOmegaSST(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
-        : RASModel(U, phi, coefficients),
+        : TwoEquationModel(U, phi, coefficients),
           alphaK_(coefficients, "alphaK", 0.85, 1),
           alphaOmega_(coefficients, "alphaOmega", 0.5, 0.856),
           gamma_(coefficients, "gamma", 5.0 / 9, 0.44),
@@ -21,10 +21,8 @@ public:
           a1_(coefficients.getOr<scalar>("a1", 0.31)),
           b1_(coefficients.getOr<scalar>("b1", 1)),
           c1_(coefficients.getOr<scalar>("c1", 10)),
-          kMin_(coefficients.getOr<scalar>("kMin", 1e-15)),
           omegaMin_(coefficients.getOr<scalar>("omegaMin", 1e-15)),
           y_(wallDistance(mesh_)),
-          k_(mesh_, "k", {0, 2, -2}),
           omega_(mesh_, "omega", {0, 0, -1})
     {
         coefficients.refuseMisspelt({"alphaK1", "alphaK2", "alphaOmega1", "alphaOmega2", "gamma1", "gamma2",
@@ -32,7 +30,6 @@ public:
                                      "kMin", "omegaMin"});
         refuseSwitch(coefficients, "F3");
         refuseSwitch(coefficients, "decayControl");
-        bound(k_, kMin_);
         bound(omega_, omegaMin_);
     }
 
@@ -127,18 +124,13 @@ private:
         const auto production = pointwise(
             "Pk", [this](scalar unlimited, scalar k, scalar omega)
             { return std::min(unlimited, c1_ * betaStar_ * k * omega); }, G, k_, omega_);
-        fvScalarMatrix kEqn(fvm::ddt(k_) + fvm::div(phi_, k_) -
-                                fvm::laplacian(diffusivity("DkEff", alphaK_), k_) ==
-                            production - fvm::SuSp(2.0 / 3 * divU, k_) - fvm::Sp(betaStar_ * omega_, k_));
-        kEqn.relax();
-        solveBounded(kEqn, kMin_);
+        solveK(diffusivity("DkEff", alphaK_), production, divU, betaStar_ * omega_);
         correctNut(strain);
     }
 
     Blended alphaK_, alphaOmega_, gamma_, beta_;
-    scalar betaStar_, a1_, b1_, c1_, kMin_, omegaMin_;
+    scalar betaStar_, a1_, b1_, c1_, omegaMin_;
     const CellField<scalar>& y_;
-    volScalarField k_;
     volScalarField omega_;
 };
 
