@@ -134,12 +134,22 @@ std::string CaseSource::whyNotWhole(const std::string& time, const Names& only) 
     return firstText(reasons);
 }
 
+void copyFiles(const fs::path& from, const fs::path& to)
+{
+    fs::create_directories(to);
+    for (const auto& entry : fs::directory_iterator(from))
+    {
+        const fs::path target = to / entry.path().filename();
+        entry.is_directory() ? copyFiles(entry.path(), target) : void(fs::copy_file(entry.path(), target));
+    }
+}
+
 void CaseSource::copyUniform(const std::string& time, const fs::path& target) const
 {
     fs::create_directories(target);
     if (const fs::path uniform = firstFolder() / time / "uniform"; fs::is_directory(uniform))
     {
-        fs::copy(uniform, target / "uniform", fs::copy_options::recursive);
+        copyFiles(uniform, target / "uniform");
     }
 }
 

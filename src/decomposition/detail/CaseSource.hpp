@@ -15,6 +15,9 @@ struct TimeContents
     std::vector<std::string> others;
 };
 
+/// Follows links, and does not pass on a folder's write protection. Not collective.
+void copyFiles(const std::filesystem::path& from, const std::filesystem::path& to);
+
 /// A case on disk, whole or decomposed, as slices of its whole mesh and fields. Every call is collective.
 class CaseSource
 {

@@ -79,17 +79,6 @@ void splitTimes(const CaseSource& source, const std::vector<Instant>& times, con
     }
 }
 
-/// Follows links, and does not pass on a folder's write protection.
-void copyFiles(const fs::path& from, const fs::path& to)
-{
-    fs::create_directories(to);
-    for (const auto& entry : fs::directory_iterator(from))
-    {
-        const fs::path target = to / entry.path().filename();
-        entry.is_directory() ? copyFiles(entry.path(), target) : void(fs::copy_file(entry.path(), target));
-    }
-}
-
 std::vector<PartMap> splitMesh(const MeshSlice& mesh, const Array<label>& cellParts, const Rounds& rounds,
                                const WriteOptions& options)
 {
