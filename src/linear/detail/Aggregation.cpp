@@ -64,6 +64,11 @@ RowWeights weightsOf(const Graph& graph, localIndex row)
 
 } // namespace
 
+globalLabel globalSum(globalLabel count, Communicator comm)
+{
+    return returnReduce(count, sumOp<globalLabel>(), UPstream::msgType(), comm);
+}
+
 void sumChildren(const Coarsening& coarsening, const float* fine, float* coarse)
 {
     const localIndex* start = coarsening.childStart.data();
@@ -98,9 +103,7 @@ Aggregates aggregate(const Graph& graph, const Halo& halo)
     Aggregates aggregates = pairRepeatedly(graph, halo, mass, nPasses, Leftovers::staySingle);
 
     // Small aggregates converge better, but around a row with many weak neighbours they hardly coarsen.
-    if (2 * returnReduce<globalLabel>(aggregates.nCoarseRows, sumOp<globalLabel>(), UPstream::msgType(),
-                                      graph.comm) >
-        compactAndCoupled[1])
+    if (2 * globalSum(aggregates.nCoarseRows, graph.comm) > compactAndCoupled[1])
     {
         aggregates = pairRepeatedly(graph, halo, std::move(mass), nPasses, Leftovers::joinPairs);
     }

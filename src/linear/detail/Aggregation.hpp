@@ -5,6 +5,9 @@
 namespace halocline::linear
 {
 
+/// Collective.
+globalLabel globalSum(globalLabel count, Communicator comm);
+
 /// The coarse row that a fine row belongs to. It has no rank if the fine row is coupled to nothing.
 struct Parent
 {

@@ -17,11 +17,6 @@ constexpr globalLabel maxDenseRows = 48;
 /// With fewer rows than this on a rank, a sweep takes less time than its messages.
 constexpr globalLabel minRowsPerRank = 1000;
 
-globalLabel globalSum(globalLabel count, Communicator comm)
-{
-    return returnReduce(count, sumOp<globalLabel>(), UPstream::msgType(), comm);
-}
-
 /// How many neighbouring ranks should hand their coarse rows to the first of them.
 int groupSizeFor(globalLabel nRows, int nRanks)
 {
@@ -310,8 +305,7 @@ bool Multigrid::isStale()
     {
         nWorse += static_cast<int>(ratios[row] > std::max(2 * firstLeakage_[row], 1.0F));
     }
-    reduce(nWorse, sumOp<globalLabel>(), UPstream::msgType(), levels_[0]->comm);
-    return 100 * nWorse > levels_[1]->nGlobalRows;
+    return 100 * globalSum(nWorse, levels_[0]->comm) > levels_[1]->nGlobalRows;
 }
 
 float* Multigrid::apply(const float* b)
