@@ -1,9 +1,12 @@
 """How runs start, end and report."""
 import csv
 import json
+import os
 import re
 import shutil
 import unittest
+from pathlib import Path
+from unittest import mock
 from xml.etree import ElementTree
 
 from launch import OPEN_MPI, PROGRAM, launch
@@ -47,6 +50,13 @@ class LifeCycle(RunTest):
         if OPEN_MPI:
             output = self.passing(2, "late", 0, HALOCLINE_VERBOSE=1, OMPI_MCA_osc="^sm")
             self.assertEqual(output.count("transport mpi"), 2)
+
+    @unittest.skipIf(not OPEN_MPI or any(Path("/sys/class").glob("infiniband/*")), "needs Open MPI and no fabric")
+    def test_one_host_looks_for_no_fabric_unless_the_user_chooses(self):
+        unset = {name: value for name, value in os.environ.items() if name not in ("OMPI_MCA_pml", "OMPI_MCA_btl")}
+        with mock.patch.dict(os.environ, unset, OMPI_MCA_pml_base_verbose="10", clear=True):
+            self.assertNotIn("component cm", self.passing(2, "arguments"))
+            self.assertIn("component cm", self.passing(2, "arguments", OMPI_MCA_pml="ob1,cm"))
 
     def test_memory_stays_flat(self):
         output = self.passing(2, "churn", 3000, HALOCLINE_CHECK=1, HALOCLINE_SHARED_BYTES=200000)

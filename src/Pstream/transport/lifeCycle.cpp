@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <filesystem>
 
 namespace halocline
 {
@@ -72,6 +73,25 @@ void refuseForeignLauncher(const Call& call)
         launch.launcher == "srun" ? ", or with srun --mpi=pmix" : "")));
 }
 
+/// Open MPI spends 0.2 s in looking for a fabric. A run on one host that has none gets at once what that
+/// search would end with, unless the environment chooses.
+void skipFabricSearch()
+{
+    const char* size = std::getenv("OMPI_COMM_WORLD_SIZE");
+    const char* sizeOnHost = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+    const auto hasDevices = [](const char* folder)
+    {
+        std::error_code absent;
+        return !std::filesystem::is_empty(folder, absent) && !absent;
+    };
+    if (size != nullptr && sizeOnHost != nullptr && std::string_view(size) == sizeOnHost &&
+        std::getenv("OMPI_MCA_mtl") == nullptr && std::getenv("OMPI_MCA_btl") == nullptr &&
+        !hasDevices("/sys/class/infiniband") && !hasDevices("/sys/class/cxi"))
+    {
+        setenv("OMPI_MCA_pml", "ob1", 0);
+    }
+}
+
 UPstream::threadLevels startMpi(const Call& call, UPstream::threadLevels wanted)
 {
     int initialised = 0;
@@ -81,6 +101,7 @@ UPstream::threadLevels startMpi(const Call& call, UPstream::threadLevels wanted)
     {
         // Open MPI installs its own handlers only where there are none.
         diagnosis::reportCrashes();
+        skipFabricSearch();
         mpi(call, MPI_Init_thread, nullptr, nullptr, mpiThreadLevels.at(static_cast<int>(wanted)), &provided);
         // Errors that belong to no communicator go to the world's handler, which is ours to set here.
         mpi(call, MPI_Comm_set_errhandler, MPI_COMM_WORLD, MPI_ERRORS_RETURN);
