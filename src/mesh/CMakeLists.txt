@@ -12,4 +12,7 @@ halocline_add_library(mesh
         readMesh.cpp writeMesh.cpp MeshSets.cpp
     PUBLIC Halocline::io
     PRIVATE Boost::headers)
+
+# Wide vectors are passed only between functions that are inlined, so their ABI does not matter.
+target_compile_options(halocline_mesh PRIVATE -Wno-psabi)
 add_subdirectory(block)

@@ -2,6 +2,7 @@
 
 #include <mesh/PolyMesh.hpp>
 
+#include <functional>
 #include <span>
 
 namespace halocline
@@ -19,6 +20,10 @@ struct FaceGeometry
 /// Takes the face as a fan of triangles about the mean of its points, so it need not be flat.
 FaceGeometry faceGeometry(std::span<const vector> points, std::span<const label> face);
 
+/// The same for all faces, several times as fast. Calls `take(first face, results)` for consecutive blocks.
+void forFaceGeometries(std::span<const vector> points, const FaceList& faces,
+                       const std::function<void(label first, std::span<const FaceGeometry>)>& take);
+
 /// Where cells are, and how large.
 struct CellGeometry
 {
@@ -31,6 +36,17 @@ struct CellGeometry
 CellGeometry cellGeometry(localIndex nCells, std::span<const vector> faceCentres,
                           std::span<const vector> faceAreas, std::span<const localIndex> owner,
                           std::span<const localIndex> neighbour);
+
+/// All of a mesh's faces and cells, numbered as it numbers them.
+struct MeshGeometry
+{
+    Array<vector> faceCentres; ///< Their centroids
+    Array<vector> faceAreas;   ///< As in FaceGeometry
+    CellGeometry cells;        ///< The cells
+};
+
+/// Measures a mesh. Not collective.
+MeshGeometry meshGeometry(const PolyMesh& mesh);
 
 /// The centroid of each cell.
 Array<vector> cellCentres(const PolyMesh& mesh);

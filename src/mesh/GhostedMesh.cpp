@@ -133,6 +133,31 @@ private:
         return keys;
     }
 
+    /// The files' internal faces, by the lower and then the higher of their cells in memory.
+    Array<localIndex> internalFacesByCell() const
+    {
+        const auto ends = [this](localIndex face) -> std::pair<localIndex, localIndex>
+        {
+            return std::minmax(mesh_.files_.cells[part_.owner[face]],
+                               mesh_.files_.cells[part_.neighbour[face]]);
+        };
+        Array<localIndex> order(part_.nInternalFaces());
+        std::iota(order.begin(), order.end(), 0);
+        if (std::ranges::is_sorted(mesh_.files_.cells))
+        {
+            return order;
+        }
+        auto byCell = RowList<localIndex>::collect(
+            mesh_.nCells_, [&](const auto& add)
+            { std::ranges::for_each(order, [&](localIndex face) { add(ends(face).first, face); }); });
+        for (localIndex cell = 0; cell < mesh_.nCells_; ++cell)
+        {
+            std::ranges::sort(byCell[cell], {},
+                              [&](localIndex face) { return std::pair(ends(face).second, face); });
+        }
+        return std::move(byCell.values);
+    }
+
     void numberInternalFaces(std::span<const globalLabel> keys)
     {
         struct Entry
@@ -151,7 +176,7 @@ private:
             const auto [low, high] = std::minmax(keys[cells[part_.owner[face]]], keys[farCell]);
             entries.push_back({low, high, face, farCell, flipped});
         };
-        for (label face = 0; face < part_.nInternalFaces(); ++face)
+        for (const localIndex face : internalFacesByCell())
         {
             add(face, cells[part_.neighbour[face]], false);
         }
@@ -286,17 +311,15 @@ private:
         }
         vector emptyArea = vector::Zero();
         std::vector<label> restored;
-        for (label fileFace = 0; fileFace < part_.nFaces(); ++fileFace)
+        const auto place = [&](label fileFace, FaceGeometry geometry)
         {
-            std::span<const label> points = part_.faces[fileFace];
             const FileNumbering::Face face = mesh_.files_.faces[fileFace];
             if (face.flipped)
             {
-                restored.assign(points.begin(), points.end());
+                restored.assign(part_.faces[fileFace].begin(), part_.faces[fileFace].end());
                 std::reverse(restored.begin() + 1, restored.end());
-                points = restored;
+                geometry = faceGeometry(part_.points, restored);
             }
-            const FaceGeometry geometry = faceGeometry(part_.points, points);
             localIndex index = face.index;
             if (index < 0)
             {
@@ -306,7 +329,10 @@ private:
             }
             centres[index] = geometry.centre;
             mesh_.areas_[index] = geometry.area;
-        }
+        };
+        forFaceGeometries(
+            part_.points, part_.faces, [&](label first, std::span<const FaceGeometry> block)
+            { std::ranges::for_each(block, [&](const FaceGeometry& one) { place(first++, one); }); });
         emptyArea = overRanks(emptyArea, sumOp<vector>());
         for (int direction = 0; direction < 3; ++direction)
         {

@@ -7,6 +7,7 @@
 #include <mesh/SharedFaces.hpp>
 #include <mesh/SharedPoints.hpp>
 
+#include <numbers>
 #include <set>
 
 namespace halocline::tests
@@ -15,6 +16,40 @@ namespace
 {
 
 const scalar nearly = 1000 * std::numeric_limits<scalar>::epsilon();
+
+TEST(Geometry, MeasuresFacesAbreastAsItDoesSingly)
+{
+    // Runs of regular polygons of radius 1, which tilt as they rise.
+    Array<vector> points;
+    FaceList faces;
+    for (int face = 0; face < 300; ++face)
+    {
+        const int size = 3 + face / 7 % 5;
+        for (int corner = 0; corner < size; ++corner)
+        {
+            const double angle = 2 * std::numbers::pi * corner / size;
+            faces.points.push_back(static_cast<label>(points.size()));
+            points.emplace_back(std::cos(angle), std::sin(angle) * std::cos(face),
+                                face + std::sin(angle) * std::sin(face));
+        }
+        faces.offsets.push_back(static_cast<label>(points.size()));
+    }
+    label next = 0;
+    const auto check = [&](label first, std::span<const FaceGeometry> block)
+    {
+        EXPECT_EQ(first, next);
+        for (const FaceGeometry& found : block)
+        {
+            const auto size = static_cast<double>(faces[next].size());
+            EXPECT_NEAR(found.area.norm(), size / 2 * std::sin(2 * std::numbers::pi / size), nearly);
+            EXPECT_LT((found.centre - vector(0, 0, next)).norm(), nearly);
+            const FaceGeometry single = faceGeometry(points, faces[next++]);
+            EXPECT_TRUE(found.area == single.area && found.centre == single.centre);
+        }
+    };
+    forFaceGeometries(points, faces, check);
+    EXPECT_EQ(next, faces.size());
+}
 
 /// A point's place on the periodic unit cube.
 std::array<long, 3> onTorus(const vector& point)

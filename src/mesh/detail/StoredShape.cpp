@@ -157,7 +157,9 @@ const RowList<localIndex>& GhostedMesh::facePoints() const
         };
         const std::size_t nEmpty =
             std::ranges::count_if(files_.faces, [](auto face) { return face.index < 0; });
-        return RowList<localIndex>::collect(nFaces() + nEmpty, list);
+        auto rows = RowList<localIndex>::collect(nFaces() + nEmpty, list);
+        shape_->faceOffsets = shape_->facePoints = {};
+        return rows;
     };
     return shape_->builtFacePoints.get(build);
 }
