@@ -92,6 +92,20 @@ class Sets(FlowTest):
         self.assertEqual(found["cone"], [cell for cell, (x, y, z) in enumerate(centres)
                                          if (x - 0.5) ** 2 + (y - 0.5) ** 2 < (0.1 + 0.35 * z) ** 2])
 
+    def test_corners_settle_what_centres_would(self):
+        """A run's first few shapes measure only the cells near their surfaces, unless all are measured by then."""
+        shapes = [f"{{ name {name}; type cellSet; action new; source {NEW['cell'][name]} }}"
+                  for name in ("box", "boxes", "turned", "ball", "rod", "tube", "half")]
+        measure_all = f"{{ name faces; type faceSet; action new; source {NEW['face']['boxFaces']} }}"
+        case = self.block((30, 24, 20), corners=WARPED, grading=(2, 0.5, 1.5))
+        case.append("system/controlDict", "writeFormat ascii;")
+        case.write("system/topoSetDict", f"actions ({measure_all} {' '.join(shapes)});")
+        expected = self.made(case)
+        for shape in shapes:
+            case.write("system/topoSetDict", f"actions ({shape});")
+            [(name, cells)] = self.made(case).items()
+            self.assertTrue(cells and cells == expected[name], name)
+
     @needs_openfoam
     def test_every_source_is_openfoams_and_each_reads_the_others_sets(self):
         case = self.case()

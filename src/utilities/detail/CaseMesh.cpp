@@ -44,21 +44,7 @@ Instant selectedTime(const Arguments& arguments, CaseStore& store, const Time& t
 
 const CaseMesh::Geometry& CaseMesh::geometry() const
 {
-    if (geometry_)
-    {
-        return *geometry_;
-    }
-    Geometry made{Array<vector>(mesh.nFaces()), Array<vector>(mesh.nFaces()), {}};
-    for (label face = 0; face < mesh.nFaces(); ++face)
-    {
-        const FaceGeometry one = faceGeometry(mesh.points, mesh.faces[face]);
-        made.faceCentres[face] = one.centre;
-        made.faceAreas[face] = one.area;
-    }
-    made.cells = cellGeometry(static_cast<localIndex>(mesh.nCells), made.faceCentres, made.faceAreas,
-                              Array<localIndex>(mesh.owner.begin(), mesh.owner.end()),
-                              Array<localIndex>(mesh.neighbour.begin(), mesh.neighbour.end()));
-    return geometry_.emplace(std::move(made));
+    return geometry_ ? *geometry_ : geometry_.emplace(meshGeometry(mesh));
 }
 
 const PolyPatch& CaseMesh::patchNamed(const PolyPatch& asker, const char* key) const

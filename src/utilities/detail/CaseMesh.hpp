@@ -25,16 +25,14 @@ Instant selectedTime(const Arguments& arguments, CaseStore& store, const Time& t
 class CaseMesh : public MeshPart
 {
 public:
-    struct Geometry
-    {
-        Array<vector> faceCentres;
-        Array<vector> faceAreas;
-        CellGeometry cells;
-    };
+    using Geometry = MeshGeometry;
 
     explicit CaseMesh(MeshPart part) : MeshPart(std::move(part)) {}
 
     const Geometry& geometry() const;
+
+    /// For one who could do without geometry(). It pays once it is made, or when several have asked.
+    bool geometryPays() const { return geometry_ || ++nAskers_ > 6; }
 
     /// Whether the face has a twin: on another rank, or across a cyclic.
     static bool hasTwins(const PolyPatch& patch) { return patch.isProcessor() || patch.isCyclic(); }
@@ -80,6 +78,7 @@ private:
     const Twins& twins() const;
 
     mutable std::optional<Geometry> geometry_;
+    mutable int nAskers_ = 0;
     mutable std::optional<Twins> twins_;
 };
 

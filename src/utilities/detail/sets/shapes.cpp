@@ -1,13 +1,16 @@
 #include <utilities/detail/sets/sources.hpp>
 
-#include <Eigen/Geometry>
+#include <utilities/detail/sets/Shape.hpp>
 
 namespace halocline::utilities
 {
 namespace
 {
 
-using Shape = std::function<bool(const vector&)>;
+Shape::Box boxAround(const vector& centre, scalar radius)
+{
+    return {centre.array() - std::abs(radius), centre.array() + std::abs(radius)};
+}
 
 Shape readBoxes(const Dictionary& settings)
 {
@@ -44,8 +47,14 @@ Shape readBoxes(const Dictionary& settings)
         settings.warn(spelling(settings, {"box", "boxes", "min"}),
                       "a box whose first corner is not its lowest holds nothing");
     }
-    return [=](const vector& point)
-    { return std::ranges::any_of(boxes, [&](const auto& box) { return holds(box, point); }); };
+    Shape::Box bounds;
+    for (const auto& [lower, upper] : boxes)
+    {
+        bounds.extend(lower).extend(upper);
+    }
+    return {[=](const vector& point)
+            { return std::ranges::any_of(boxes, [&](const auto& box) { return holds(box, point); }); },
+            bounds, boxes.size() == 1};
 }
 
 Shape readRotatedBox(const Dictionary& settings)
@@ -56,22 +65,28 @@ Shape readRotatedBox(const Dictionary& settings)
     {
         throw settings.error("k", "the edges i, j and k lie in one plane");
     }
-    return [origin = settings.get<vector>("origin"), inverse = tensor(edges.inverse())](const vector& point)
+    const auto origin = settings.get<vector>("origin");
+    const auto holds = [origin, inverse = tensor(edges.inverse())](const vector& point)
     {
         const vector along = inverse * (point - origin);
         return along.minCoeff() >= 0 && along.maxCoeff() <= 1;
     };
+    return {holds,
+            {origin + edges.cwiseMin(0).rowwise().sum(), origin + edges.cwiseMax(0).rowwise().sum()},
+            true};
 }
 
 Shape readSphere(const Dictionary& settings)
 {
-    return [centre = settings.get<vector>(spelling(settings, {"origin", "centre"})),
-            outer = settings.get<scalar>("radius"),
-            inner = settings.getOr<scalar>("innerRadius", 0)](const vector& point)
+    const auto centre = settings.get<vector>(spelling(settings, {"origin", "centre"}));
+    const auto outer = settings.get<scalar>("radius");
+    const auto inner = settings.getOr<scalar>("innerRadius", 0);
+    const auto holds = [=](const vector& point)
     {
         const scalar squared = (point - centre).squaredNorm();
         return squared <= outer * outer && (inner <= 0 || squared > inner * inner);
     };
+    return {holds, boxAround(centre, outer), inner <= 0};
 }
 
 /// A cylinder, a tube or a truncated cone.
@@ -83,23 +98,25 @@ Shape readRound(const Dictionary& settings)
     {
         throw settings.error(spelling(settings, {"point2", "p2"}), "the axis has no length");
     }
-    return
-        [start, axis, first = settings.get<scalar>(spelling(settings, {"radius", "outerRadius", "radius1"})),
-         last = settings.get<scalar>(spelling(settings, {"radius", "outerRadius", "radius2"})),
-         inner = settings.getOr<scalar>("innerRadius", 0)](const vector& point)
+    const auto first = settings.get<scalar>(spelling(settings, {"radius", "outerRadius", "radius1"}));
+    const auto last = settings.get<scalar>(spelling(settings, {"radius", "outerRadius", "radius2"}));
+    const auto inner = settings.getOr<scalar>("innerRadius", 0);
+    const auto holds = [=](const vector& point)
     {
         const scalar along = (point - start).dot(axis) / axis.squaredNorm();
         const scalar squared = (point - start - along * axis).squaredNorm();
         const scalar outer = first + along * (last - first);
         return along > 0 && along < 1 && squared < outer * outer && (inner <= 0 || squared > inner * inner);
     };
+    return {holds, boxAround(start, first).merged(boxAround(start + axis, last)),
+            inner <= 0 && first * last >= 0};
 }
 
 Shape readHalfSpace(const Dictionary& settings)
 {
-    return
-        [origin = settings.get<vector>("point"), normal = settings.get<vector>("normal")](const vector& point)
-    { return (point - origin).dot(normal) > 0; };
+    return {[origin = settings.get<vector>("point"), normal = settings.get<vector>("normal")](
+                const vector& point) { return (point - origin).dot(normal) > 0; },
+            boxAround(vector::Zero(), std::numeric_limits<scalar>::max()), true};
 }
 
 } // namespace
@@ -120,12 +137,15 @@ void addShapeSources(Sources& sources)
             sources[std::string(shape) + target] =
                 [read = read, items = items](const SetStore& sets, const Dictionary& settings)
             {
-                const Shape holds = read(settings);
+                const Shape region = read(settings);
+                if (items == Items::cells)
+                {
+                    return cellsIn(region, sets);
+                }
                 const CaseMesh& mesh = sets.mesh();
-                const Array<vector>& centres = items == Items::points  ? mesh.mesh.points
-                                               : items == Items::faces ? mesh.geometry().faceCentres
-                                                                       : mesh.geometry().cells.centres;
-                return sets.where(items, [&](label item) { return holds(centres[item]); });
+                const Array<vector>& centres =
+                    items == Items::points ? mesh.mesh.points : mesh.geometry().faceCentres;
+                return sets.where(items, [&](label item) { return region.holds(centres[item]); });
             };
         }
     }
