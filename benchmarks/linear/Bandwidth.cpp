@@ -74,7 +74,7 @@ void reportKernels(const char* meshName, const model::Mesh& mesh, Triad& triad)
                             median(triads) / 1e9, 100 * median(rates) / median(triads));
     };
     report("matrix product", matrixBytes + 16.0 * n,
-           [&] { multiplyAndDot(matrix, v[9], v[1], v[0], v[2], tally.next(3)); });
+           [&] { multiplyAndDot(matrix, v[9], v[1], v[0], v[0], v[2], tally.next(4)); });
     const LevelEquation level{matrix, v[9], v[3], v[0]};
     report("Jacobi smoother", matrixBytes + 20.0 * n, [&] { jacobiSmooth(level, 1, v[1], v[2]); });
     report("Gauss-Seidel smoother", matrixBytes + 16.0 * n, [&] { gaussSeidelSmooth(level, v[1]); });

@@ -14,6 +14,7 @@ halocline_add_library(linear
         detail/methods/Dilu.cpp
         detail/methods/krylov.cpp
         detail/methods/Projection.cpp
+        detail/methods/Recall.cpp
         detail/methods/sweeps.cpp
         detail/multigrid/Aggregation.cpp
         detail/multigrid/CoarseSums.cpp

@@ -58,6 +58,32 @@ TEST(Transport, LearnsToSweepAlongTheFlow)
     EXPECT_LT(counts.back(), counts.front()) << testing::PrintToString(counts);
 }
 
+TEST(Transport, StartsSweepsFromTheSolvesBefore)
+{
+    const Part part(hexahedra({12, 12, 8}), Partition::slabs);
+    System system(part, {.mass = 2, .convection = 1});
+    const Array<scalar> first = system.source;
+    const Array<scalar> second = system.times(system.sampleField(1));
+    LinearSolvers solvers(part.graph());
+    const auto solveAt = [&](scalar time)
+    {
+        std::ranges::transform(first, second, system.source.begin(), [time](scalar a, scalar b)
+                               { return std::cos(time) * a + std::sin(time) * b; });
+        const auto performance = solveChecked(solvers, system, controlsOf("smoothSolver", 1e-4)).performance;
+        EXPECT_TRUE(performance.converged);
+        EXPECT_EQ(performance.method, "symGaussSeidel");
+        return performance.nIterations;
+    };
+    std::vector<int> counts(10);
+    std::ranges::generate(counts, [&, step = 0]() mutable
+                          { return solveAt(scalar(0.05) * static_cast<scalar>(step++)); });
+    EXPECT_LT(2 * counts.back(), counts.front()) << testing::PrintToString(counts);
+
+    // A source that is like none of them is solved as well as ever.
+    system.source = system.times(system.sampleField(2));
+    EXPECT_TRUE(solveChecked(solvers, system, controlsOf("smoothSolver", 1e-4)).performance.converged);
+}
+
 TEST(Transport, SolvesRowsWhoseNeighboursLieFarApart)
 {
     constexpr globalLabel n = 80000;

@@ -25,8 +25,11 @@ bool isAtRounding(const Unknown& unknown)
 /// Whether the method's own residual shows beyond doubt that the solve is done.
 bool isProven(const Unknown& unknown, const Controls& controls)
 {
+    // Sweeps measure their residual afresh. Its rounding is then independent of it, so that a fifth of it
+    // changes the logged figure by about 2 %.
+    const double tolerated = unknown.pending ? 0.2 : 0.03;
     const double doubt = unknown.doubt + unknown.noise;
-    return std::is_same_v<scalar, double> && doubt < 0.03 * unknown.estimate &&
+    return std::is_same_v<scalar, double> && doubt < tolerated * unknown.estimate &&
            unknown.estimate + doubt < unknown.target && unknown.nIterations >= controls.minIter;
 }
 
@@ -169,6 +172,7 @@ void Solver::refine(Method method, History& history, std::vector<Unknown*>& unkn
     Projection* projection = method == Method::multigridCG && !graph().reproducible
                                  ? &history.projections[controls.relTol]
                                  : nullptr;
+    Recall* recall = method == Method::sweeps ? &history.recalls[controls.relTol] : nullptr;
 
     // A limit that is only a safety net holds for each method anew, so that the last has its full chance.
     const auto mostIterations = [&]
@@ -197,7 +201,7 @@ void Solver::refine(Method method, History& history, std::vector<Unknown*>& unkn
         {
             projection->apply(context, *unknowns.front());
         }
-        const Outcome outcome = iterate(method, history, unknowns, context);
+        const Outcome outcome = iterate(method, history, unknowns, context, std::exchange(recall, nullptr));
         if (outcome == Outcome::declined)
         {
             return;
@@ -300,7 +304,8 @@ void Solver::prepare(Method method, History& history, Unknowns unknowns)
     }
 }
 
-Outcome Solver::iterate(Method method, History& history, Unknowns unknowns, const IterationContext& context)
+Outcome Solver::iterate(Method method, History& history, Unknowns unknowns, const IterationContext& context,
+                        Recall* recall)
 {
     const auto cycle = [&](const float* r) { return hierarchyFor(method, history).apply(r); };
     const auto cycles = [&](Vectors r, Vectors z)
@@ -317,7 +322,7 @@ Outcome Solver::iterate(Method method, History& history, Unknowns unknowns, cons
     case Method::cautiousMultigridCG:
         return conjugateGradients(context, *unknowns.front(), Patience::much, cycle);
     case Method::sweeps:
-        return sweeps(context, unknowns, graph().reproducible ? nullptr : &history.sweeps);
+        return sweeps(context, unknowns, graph().reproducible ? nullptr : &history.sweeps, recall);
     case Method::multigridBiCGStab:
         return biCgStab(context, unknowns, cycles);
     case Method::diluBiCGStab:

@@ -53,6 +53,7 @@ private:
 
         /// By relTol, which tells a final corrector from the others.
         std::map<double, Projection> projections;
+        std::map<double, Recall> recalls;
     };
 
     std::array<SolverPerformance, 3> solveComponents(History& history, const SystemView& system,
@@ -70,7 +71,8 @@ private:
                const std::array<Unknown, 3>& before, const Controls& controls);
 
     void prepare(Method method, History& history, Unknowns unknowns);
-    Outcome iterate(Method method, History& history, Unknowns unknowns, const IterationContext& context);
+    Outcome iterate(Method method, History& history, Unknowns unknowns, const IterationContext& context,
+                    Recall* recall);
     Hierarchy& hierarchyFor(Method method, History& history);
 
     FaceMatrix matrix_;

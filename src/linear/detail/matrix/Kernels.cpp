@@ -26,10 +26,10 @@ void multiply(const Matrix& matrix, Components components, Vectors x, Vectors y)
     withCount(x.size(), [&](auto n) { multiplyRows<n>(matrix, components, x, y); });
 }
 
-void multiplyAndDot(const Matrix& matrix, const float* rowSum, float* x, const float* r, float* y,
-                    Tally& tally)
+void multiplyAndDot(const Matrix& matrix, const float* rowSum, float* x, const float* r, const float* q,
+                    float* y, Tally& tally)
 {
-    forMatrixRows<3>(
+    forMatrixRows<4>(
         matrix, {}, {&x, 1},
         [=, rows = rowsOf(matrix)]<class L>(L lanes, localIndex row, auto* terms)
         {
@@ -37,6 +37,7 @@ void multiplyAndDot(const Matrix& matrix, const float* rowSum, float* x, const f
             terms[0] = product.own[0] * product.sum[0];
             terms[1] = product.own[0] * L::load(r + row);
             terms[2] = product.magnitude[0];
+            terms[3] = product.own[0] * L::load(q + row);
             L::store(y + row, product.sum[0]);
         },
         &tally);
@@ -72,10 +73,29 @@ void updateDirection(localIndex n, const float* z, float beta, float omega, cons
         { L::store(p + row, L::load(z + row) + beta * (L::load(p + row) - omega * L::load(v + row))); });
 }
 
-void updateDirection(localIndex n, const float* z, float beta, float* p)
+void turnAndAdvance(localIndex n, const Turn& turn, float alpha, double unit, double* x, float* r,
+                    Tally& tally)
 {
-    forRows<float>(n, [=]<class L>(L, localIndex row)
-                   { L::store(p + row, L::load(z + row) + beta * L::load(p + row)); });
+    forRows<double, 1>(
+        n,
+        [=, step = alpha * unit]<class L>(L, localIndex row, auto* terms)
+        {
+            const auto turned = [&](const float* fresh, auto* kept)
+            {
+                auto value = L::load(fresh + row);
+                if (turn.beta != 0)
+                {
+                    value += turn.beta * L::load(kept + row);
+                }
+                L::store(kept + row, value);
+                return value;
+            };
+            L::store(x + row, L::load(x + row) + step * turned(turn.z, turn.p));
+            const auto rest = L::load(r + row) - static_cast<double>(alpha) * turned(turn.w, turn.q);
+            terms[0] = L::abs(rest);
+            L::store(r + row, rest);
+        },
+        &tally);
 }
 
 void addCorrection(localIndex n, double step, const float* p, double* x)

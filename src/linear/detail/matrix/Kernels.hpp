@@ -26,9 +26,9 @@ using Vectors = std::span<float* const>;
 /// y = Ax
 void multiply(const Matrix& matrix, Components components, Vectors x, Vectors y);
 
-/// y = Ax; sums x.y, x.r and the magnitudes of the product's terms.
-void multiplyAndDot(const Matrix& matrix, const float* rowSum, float* x, const float* r, float* y,
-                    Tally& tally);
+/// y = Ax; sums x.y, x.r, the magnitudes of the product's terms, and x.q.
+void multiplyAndDot(const Matrix& matrix, const float* rowSum, float* x, const float* r, const float* q,
+                    float* y, Tally& tally);
 
 /// y_k = A x_k for two vectors; sums x_0.y_0, x_0.y_1, x_1.y_1, x_0.r, x_1.r and the magnitudes
 /// of each product's terms.
@@ -40,8 +40,20 @@ void multiplyPairAndDot(const Matrix& matrix, float* rowSum, Vectors x, const fl
 /// p = z + beta (p - omega v)
 void updateDirection(localIndex n, const float* z, float beta, float omega, const float* v, float* p);
 
-/// p = z + beta p
-void updateDirection(localIndex n, const float* z, float beta, float* p);
+/// A direction p = z + beta p, and its product q = w + beta q. With a beta of 0, p and q may be undefined.
+/// Rounding p to floats would part it from q by far more than q's own rounding.
+struct Turn
+{
+    const float* z;
+    const float* w;
+    double beta;
+    double* p;
+    float* q;
+};
+
+/// Makes the turn, and then does as advance() with a step of `alpha * unit`.
+void turnAndAdvance(localIndex n, const Turn& turn, float alpha, double unit, double* x, float* r,
+                    Tally& tally);
 
 /// x += step p
 void addCorrection(localIndex n, double step, const float* p, double* x);

@@ -29,4 +29,11 @@ Tally::Totals Tally::reduce()
     return totals;
 }
 
+void Tally::discard()
+{
+    std::fill_n(exactSums_.begin(), exact() ? used_ : 0, ExactSum());
+    sums_ = {};
+    used_ = 0;
+}
+
 } // namespace halocline::linear

@@ -9,7 +9,7 @@ namespace halocline::linear
 class Tally
 {
 public:
-    static constexpr int capacity = 12;
+    static constexpr int capacity = 18;
     using Totals = std::array<double, capacity>;
 
     /// Exact sums do not depend on the order of their terms.
@@ -42,6 +42,9 @@ public:
 
     /// The sums in the order in which they were given out; then starts afresh. Collective.
     Totals reduce();
+
+    /// Starts afresh without a reduction.
+    void discard();
 
 private:
     Communicator comm_;

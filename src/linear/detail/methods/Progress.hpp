@@ -37,6 +37,21 @@ public:
 
     Outcome outcome() const { return failed_ ? Outcome::gaveUp : Outcome::finished; }
 
+    /// Ends an iteration without its residual, and so without a reduction, if that cannot have met the goal.
+    /// It is so when the last one was measured and was far off.
+    bool skipsMeasurement()
+    {
+        constexpr double mostFall = 100;
+        if (!std::exchange(measured_, false) || !(unknown_->estimate > mostFall * unknown_->goal) ||
+            unknown_->nIterations + 1 >= context_->maxIter)
+        {
+            return false;
+        }
+        ++unknown_->nIterations;
+        ++sinceBest_;
+        return true;
+    }
+
     /// Ends an iteration.
     void record(double sumOfResiduals)
     {
@@ -46,6 +61,7 @@ public:
         }
         const double norm = sumOfResiduals * unknown_->unit;
         unknown_->estimate = norm;
+        measured_ = true;
         ++sinceBest_;
         if (norm < pace_ * best_)
         {
@@ -71,6 +87,7 @@ private:
     double best_ = HUGE_VAL;
     bool running_ = false;
     bool failed_ = false;
+    bool measured_ = false;
 };
 
 /// Follows unknowns that iterate in step.

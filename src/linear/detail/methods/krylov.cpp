@@ -8,39 +8,44 @@ namespace halocline::linear
 using Lease = WorkVectors::Lease;
 
 Outcome conjugateGradients(const IterationContext& context, Unknown& unknown, Patience patience,
-                           const std::function<const float*(const float*)>& precondition)
+                           const std::function<float*(const float*)>& precondition)
 {
     const localIndex n = context.matrix.pattern->nPaddedRows();
     Tally& tally = context.tally;
     const Lease work(context.work, 2);
-    float* const p = work[0];
-    float* const q = work[1];
+    float* const q = work[0];
+    float* const w = work[1];
+    Array<double> p(n);
 
     Progress progress =
         patience == Patience::little ? Progress(context, unknown, 20, 0.2) : Progress(context, unknown, 50);
     double pq = 0;
+    double magnitude = 0;
     while (progress.running())
     {
-        const float* z = precondition(unknown.r);
-        if (pq == 0)
-        {
-            std::copy_n(z, n, p);
-        }
-        else
-        {
-            dot(n, z, q, tally.next());
-            updateDirection(n, z, static_cast<float>(-tally.reduce()[0] / pq), p);
-        }
-        multiplyAndDot(context.matrix, unknown.own.rowSum, p, unknown.r, q, tally.next(3));
+        // q = Ap follows from Az, so that the direction and the step need one reduction between them.
+        float* z = precondition(unknown.r);
+        multiplyAndDot(context.matrix, unknown.own.rowSum, z, unknown.r, pq == 0 ? z : q, w, tally.next(4));
         const Tally::Totals dots = tally.reduce();
-        pq = dots[0];
+        const double zw = dots[0];
+        const double zq = dots[3];
+
+        // Where the new direction is lost in the old one, it starts afresh.
+        const double beta = pq != 0 && std::abs(zq * zq / pq) < 0.99 * std::abs(zw) ? -zq / pq : 0;
+        pq = zw + beta * zq;
         const auto alpha = static_cast<float>(dots[1] / pq);
         if (!std::isfinite(alpha))
         {
             return Outcome::gaveUp;
         }
-        unknown.doubt += floatRounding * std::abs(alpha) * dots[2] * unknown.unit;
-        advance(n, alpha * unknown.unit, p, unknown.x, alpha, q, unknown.r, tally.next());
+        magnitude = dots[2] + std::abs(beta) * magnitude;
+        unknown.doubt += floatRounding * std::abs(alpha) * magnitude * unknown.unit;
+        turnAndAdvance(n, {z, w, beta, p.data(), q}, alpha, unknown.unit, unknown.x, unknown.r, tally.next());
+        if (progress.skipsMeasurement())
+        {
+            tally.discard();
+            continue;
+        }
         progress.record(tally.reduce()[0]);
     }
     return progress.outcome();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <linear/detail/methods/Iteration.hpp>
+#include <linear/detail/methods/Recall.hpp>
 
 #include <functional>
 
@@ -19,9 +19,10 @@ enum class Patience
     much
 };
 
-/// Flexible conjugate gradients (Notay 2000). `precondition(r)` gives z in a vector of its own.
+/// Flexible conjugate gradients (Notay 2000), with two reductions an iteration (Chronopoulos and Gear 1989).
+/// `precondition(r)` gives z in a vector of its own, with room for ghosts.
 Outcome conjugateGradients(const IterationContext& context, Unknown& unknown, Patience patience,
-                           const std::function<const float*(const float*)>& precondition);
+                           const std::function<float*(const float*)>& precondition);
 
 /// BiCGStab (van der Vorst 1992), preconditioned on the right, with the unknowns in step.
 Outcome biCgStab(const IterationContext& context, Unknowns unknowns, const Preconditioner& precondition);
@@ -49,7 +50,8 @@ struct SweepHistory
 /// Sweeps of the unknowns' corrections, which they leave pending, for as long as they promise to be the
 /// quickest way. With a history they are Gauss-Seidel's, of which two count as an iteration.
 /// Without one they are Jacobi's, of which four do, and which do not depend on the partition.
-Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory* history);
+/// `recall` may be null, and needs a history.
+Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory* history, Recall* recall);
 
 enum class DoublePreconditioner
 {

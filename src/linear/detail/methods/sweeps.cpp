@@ -79,6 +79,12 @@ void measure(const Matrix& matrix, Unknowns unknowns, Tally& tally)
         &tally.next(N));
 }
 
+/// Each sweep adds about a residual to the terms of the product, on the diagonal and off it.
+double roundingOfSweeps(int count, const Unknown& unknown)
+{
+    return floatRounding * 2 * count * unknown.norm;
+}
+
 /// Sweeps in batches, measures the residuals after each, and foresees from their rate how long the next is.
 class Sweeper
 {
@@ -97,20 +103,26 @@ public:
         rates_.fill(rate);
     }
 
-    Outcome run()
+    /// `firstBatch` is for a start that is better than the rate would say, and otherwise 0.
+    Outcome run(int firstBatch = 0)
     {
+        const std::array usualRates = rates_;
+
         // Beyond this many further sweeps, a factorisation and a Krylov method cost less.
         constexpr double worthwhile = 50;
 
         // The first sweeps of a flow carry the residual along, and say little of the rate.
         constexpr int enoughToJudge = 4;
-        double batch = rates_[0] == 0 ? enoughToJudge : std::min(sweepsNeeded(), worthwhile);
+        double batch = firstBatch > 0   ? firstBatch
+                       : rates_[0] == 0 ? enoughToJudge
+                                        : std::min(sweepsNeeded(), worthwhile);
         for (int round = 0;; ++round)
         {
             sweep(static_cast<int>(std::min(std::max(batch, fewest_ - made_), most_ - made_)));
             if (round == 0)
             {
                 firstRate_ = meanRate();
+                rates_ = firstBatch > 0 && usualRates[0] > 0 ? usualRates : rates_;
             }
             const auto atGoal = [](const Unknown* unknown) { return unknown->estimate < unknown->goal; };
             if (std::ranges::all_of(unknowns_, atGoal) || (made_ >= most_ && made_ <= enoughToJudge))
@@ -131,6 +143,8 @@ public:
             }
         }
     }
+
+    int nSweeps() const { return made_; }
 
     /// The slowest component's, over the first batch and over all.
     double firstRate() const { return firstRate_; }
@@ -208,9 +222,7 @@ private:
         {
             unknown->pending = true;
             unknown->nIterations += (made_ + perIteration_ - 1) / perIteration_;
-
-            // Each sweep adds about a residual to the terms of the product, on the diagonal and off it.
-            unknown->doubt += floatRounding * 2 * made_ * unknown->norm;
+            unknown->doubt += roundingOfSweeps(made_, *unknown);
         }
         return outcome;
     }
@@ -242,7 +254,7 @@ std::optional<SweepOrder> trialFor(const SweepHistory& history)
 
 } // namespace
 
-Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory* history)
+Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory* history, Recall* recall)
 {
     if (history == nullptr)
     {
@@ -254,10 +266,25 @@ Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory*
         return Outcome::declined;
     }
     ++history->nSolves;
-    const std::optional<SweepOrder> trial = trialFor(*history);
+
+    // A start from earlier solves says nothing of how good the sweeps are.
+    const int firstBatch = recall != nullptr ? recall->apply(context, unknowns) : 0;
+    const std::optional<SweepOrder> trial = firstBatch > 0 ? std::nullopt : trialFor(*history);
     Sweeper sweeper(context, unknowns, trial.value_or(history->order), history->rate);
-    const Outcome outcome = sweeper.run();
-    if (trial && !(sweeper.firstRate() < history->rate))
+    const Outcome outcome = sweeper.run(firstBatch);
+    if (recall != nullptr && outcome == Outcome::finished)
+    {
+        for (Unknown* unknown : unknowns)
+        {
+            unknown->doubt += roundingOfSweeps(recall->sweepsSaved(), *unknown);
+        }
+        recall->remember(context.matrix.pattern->nPaddedRows(), unknowns, sweeper.nSweeps());
+    }
+    else if (recall != nullptr)
+    {
+        *recall = {};
+    }
+    if (firstBatch > 0 || (trial && !(sweeper.firstRate() < history->rate)))
     {
         return outcome;
     }

@@ -5,6 +5,7 @@
 #include <linear/detail/multigrid/Restriction.hpp>
 #include <linear/detail/multigrid/smoothers.hpp>
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -19,7 +20,7 @@ constexpr globalLabel maxDenseRows = 48;
 /// With fewer rows than this on a rank, a sweep takes less time than its messages.
 constexpr globalLabel minRowsPerRank = 1000;
 
-/// How many neighbouring ranks should hand their coarse rows to the first of them.
+/// How many neighbouring ranks should hand their coarse rows to one of them.
 int groupSizeFor(globalLabel nRows, int nRanks)
 {
     if (nRows >= minRowsPerRank * nRanks)
@@ -27,24 +28,46 @@ int groupSizeFor(globalLabel nRows, int nRanks)
         return 1;
     }
     const globalLabel nGroups = std::max<globalLabel>(1, nRows / (2 * minRowsPerRank));
-    return static_cast<int>((nRanks + nGroups - 1) / nGroups);
+    const auto size = static_cast<unsigned>((nRanks + nGroups - 1) / nGroups);
+
+    // Partitioners bisect, so a run of ranks is most compact if its length is a power of two.
+    return static_cast<int>(nGroups == 1 ? size : std::bit_floor(size));
 }
 
-void moveToGroupLeaders(Aggregates& aggregates, const std::vector<localIndex>& counts, int groupSize, int me)
+/// Of each group, the rank with the fewest ghosts, which has the most time to spare for messages. Collective.
+std::vector<int> chooseLeaders(const Graph& graph, int groupSize)
 {
+    const auto nGhosts = static_cast<localIndex>(graph.ghosts.size());
+    std::vector<localIndex> all(UPstream::nProcs(graph.comm));
+    UPstream::allGather(std::span(&nGhosts, 1), all, graph.comm);
+    std::vector<int> leaders;
+    for (std::ptrdiff_t first = 0; first < std::ssize(all); first += groupSize)
+    {
+        const auto end = all.begin() + std::min(first + groupSize, std::ssize(all));
+        leaders.push_back(static_cast<int>(std::min_element(all.begin() + first, end) - all.begin()));
+    }
+    return leaders;
+}
+
+/// Collective.
+void moveToLeaders(Aggregates& aggregates, std::span<const int> leaders, int groupSize, Communicator comm)
+{
+    std::vector<localIndex> counts(UPstream::nProcs(comm));
+    UPstream::allGather(std::span(&aggregates.nCoarseRows, 1), counts, comm);
+    const int me = UPstream::myProcNo(comm);
     std::vector<localIndex> offsets(counts.size(), 0);
     aggregates.nCoarseRows = 0;
     for (int rank = 0; rank < static_cast<int>(counts.size()); ++rank)
     {
         offsets[rank] = rank % groupSize == 0 ? 0 : offsets[rank - 1] + counts[rank - 1];
-        aggregates.nCoarseRows += rank - rank % groupSize == me ? counts[rank] : 0;
+        aggregates.nCoarseRows += leaders[rank / groupSize] == me ? counts[rank] : 0;
     }
     for (Parent& parent : aggregates.parents)
     {
         if (parent.exists())
         {
             const auto [rank, index] = parent.address;
-            parent.address = {rank - rank % groupSize, offsets[rank] + index};
+            parent.address = {leaders[rank / groupSize], offsets[rank] + index};
         }
     }
 }
@@ -174,17 +197,11 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
     level.comm = graph.comm;
     if (groupSize > 1)
     {
-        std::vector<localIndex> counts(nRanks);
-        UPstream::allGather(std::span(&aggregates.nCoarseRows, 1), counts, graph.comm);
-        moveToGroupLeaders(aggregates, counts, groupSize, me);
-        std::vector<int> leaders;
-        for (int rank = 0; rank < nRanks; rank += groupSize)
-        {
-            leaders.push_back(rank);
-        }
+        const std::vector<int> leaders = chooseLeaders(graph, groupSize);
+        moveToLeaders(aggregates, leaders, groupSize, graph.comm);
         level.ownComm = UPstream::communicator(graph.comm, leaders);
         level.comm = level.ownComm;
-        level.takesPart = me % groupSize == 0;
+        level.takesPart = me == leaders[me / groupSize];
     }
 
     // The finest level's set-up is the peak of a run's memory, so its large arrays live briefly.
