@@ -13,8 +13,7 @@ static void laplacianFoam(Simulation& run)
     std::optional<CaseDiffusivity> uniformDT;
     mesh.hasFieldFile("DT") ? void(varyingDT.emplace(mesh, "DT", dimViscosity))
                             : void(uniformDT.emplace(mesh, "DT"));
-    const auto DT = [&]
-    { return varyingDT ? CellField<scalar>(*varyingDT) : CellField<scalar>(mesh, "DT", (*uniformDT)()); };
+    const auto DT = [&] { return varyingDT ? Diffusivity(*varyingDT) : Diffusivity((*uniformDT)()); };
 
     const Dimensions dimGradient = T.dimensions() / Dimensions{0, 1};
     const CellField<scalar> zeros(mesh, {}, 0);
@@ -29,7 +28,7 @@ static void laplacianFoam(Simulation& run)
         {
             gradT[axis] = gradient.component(axis);
         }
-        flux = DT() * gradient;
+        flux = varyingDT ? *varyingDT * gradient : (*uniformDT)() * gradient;
     };
 
     SolutionControl simple(mesh, "SIMPLE");

@@ -63,7 +63,7 @@ void BuoyantCorrector::solvePressure()
     volScalarField& p_rgh = pressure_.p_rgh();
     constrainPressure(p_rgh, U_, phiHbyA_.value(), rAUf_);
     detail::constrainPermeableWalls(p_rgh, U_, *phiHbyA_, rAUf_);
-    const auto imbalance = fvc::div(*phiHbyA_);
+    const auto imbalance = fvc::div(*phiHbyA_, Ghosts::unread);
     while (control_.correctNonOrthogonal())
     {
         fvScalarMatrix pEqn(fvm::laplacian(rAUf_, p_rgh) == imbalance);

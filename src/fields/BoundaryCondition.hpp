@@ -54,6 +54,16 @@ public:
     /// The rule for face `i` of the patch.
     virtual FaceRule<T> rule(localIndex i) const = 0;
 
+    /// The rules for the faces from `first` on. An override only saves a call a face, and must agree with
+    /// rule().
+    virtual void rules(localIndex first, std::span<FaceRule<T>> found) const
+    {
+        std::ranges::generate(found, [&] { return rule(first++); });
+    }
+
+    /// True promises that every face has its cell's value, which lets operators pass over the patch.
+    virtual bool hasZeroGradient() const { return false; }
+
     /// Puts whatever has changed since settings() was read into the entry that is about to be written, so
     /// that a restart goes on from it. Values for each face go in with Dictionary::setField. Not collective.
     virtual void writeState(Dictionary& /*entry*/) const {}
@@ -64,9 +74,19 @@ public:
     /// Sets the face values from the cells'.
     void evaluate()
     {
-        for (localIndex i = 0; i < patch_.size; ++i)
+        T* const faces = values().data();
+        const T* const cells = field_.data();
+        const localIndex* const owners = mesh().owner().data() + patch_.start;
+        constexpr localIndex blockSize = 64;
+        FaceRule<T> found[blockSize];
+        for (localIndex first = 0; first < patch_.size; first += blockSize)
         {
-            values()[i] = rule(i).at(cellValue(i));
+            const localIndex size = std::min(blockSize, patch_.size - first);
+            rules(first, std::span(found, size));
+            for (localIndex i = 0; i < size; ++i)
+            {
+                faces[first + i] = found[i].at(cells[owners[first + i]]);
+            }
         }
     }
 
@@ -128,6 +148,11 @@ class FixedCondition : public BoundaryCondition<T>
 public:
     /// The face's present value.
     FaceRule<T> rule(localIndex i) const final { return {zero<T>(), this->value(i)}; }
+
+    void rules(localIndex first, std::span<FaceRule<T>> found) const final
+    {
+        std::ranges::generate(found, [&] { return FixedCondition::rule(first++); });
+    }
 
 protected:
     /// The values start from the entry's `value`.

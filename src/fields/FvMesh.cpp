@@ -3,6 +3,8 @@
 #include <Pstream/Activity.hpp>
 #include <fmt/ranges.h>
 
+#include <mutex>
+
 namespace halocline
 {
 
@@ -34,6 +36,20 @@ FvMesh::FvMesh(const MeshPart& part, const Time& time, CaseStore& store, bool re
                 part.addressing.faces.empty() ? face : std::abs(part.addressing.faces[face]) - 1;
         }
     }
+}
+
+std::size_t FvMesh::serviceIndex(std::type_index type)
+{
+    static std::mutex mutex;
+    static std::map<std::type_index, std::size_t> indices;
+    const std::lock_guard lock(mutex);
+    return indices.try_emplace(type, indices.size()).first->second;
+}
+
+void FvMesh::keepService(std::size_t index, std::shared_ptr<void> service) const
+{
+    services_.resize(std::max(services_.size(), index + 1));
+    services_[index] = std::move(service);
 }
 
 std::string FvMesh::pathInCase(const std::string& name) const

@@ -160,12 +160,13 @@ public:
     template<class Service>
     Service& shared() const
     {
-        std::shared_ptr<void>& service = services_[typeid(Service)];
-        if (!service)
+        // Kernels ask for each block, so the search by type is made once in a program.
+        static const std::size_t index = serviceIndex(typeid(Service));
+        if (index >= services_.size() || !services_[index])
         {
-            service = std::make_shared<Service>(*this);
+            keepService(index, std::make_shared<Service>(*this));
         }
-        return *static_cast<Service*>(service.get());
+        return *static_cast<Service*>(services_[index].get());
     }
 
     /// Makes each field's present values its old ones. Call it once as a step begins.
@@ -183,6 +184,8 @@ public:
 private:
     friend RegisteredObject;
 
+    static std::size_t serviceIndex(std::type_index type);
+    void keepService(std::size_t index, std::shared_ptr<void> service) const;
     std::string pathInCase(const std::string& name) const;
     Error missingObject(const std::string& name) const;
 
@@ -192,7 +195,7 @@ private:
     std::string logName_;
     bool keepsStoredTimes_ = false;
     mutable std::map<std::string, RegisteredObject*> objects_;
-    mutable std::map<std::type_index, std::shared_ptr<void>> services_;
+    mutable std::vector<std::shared_ptr<void>> services_;
 };
 
 } // namespace halocline

@@ -49,13 +49,18 @@ void extrapolateBoundary(CellField<T>& field)
     for (const Patch& patch : mesh.patches())
     {
         const bool mirrored = !std::is_arithmetic_v<T> && patch.isSymmetry();
-        for (localIndex face = patch.start; face < patch.end(); ++face)
+        const std::span<T> faces = field.on(patch);
+        const T* const cells = field.data();
+        const localIndex* const owners = mesh.owner().data() + patch.start;
+        for (std::ptrdiff_t i = 0; i < std::ssize(faces); ++i)
         {
-            upcoming.prefetchOwner(face, field.data());
-            const T& inside = field[mesh.owner()[face]];
-            field[mesh.slot(face)] = mirrored         ? symmetricPart(mesh.normal(face), inside)
-                                     : patch.rotation ? transformed(*patch.rotation, inside)
-                                                      : inside;
+            upcoming.prefetchOwner(patch.start + i, cells);
+            faces[i] = cells[owners[i]];
+        }
+        for (localIndex i = 0; (mirrored || patch.rotation) && i < patch.size; ++i)
+        {
+            faces[i] = mirrored ? symmetricPart(mesh.normal(patch.start + i), faces[i])
+                                : transformed(*patch.rotation, faces[i]);
         }
     }
 }

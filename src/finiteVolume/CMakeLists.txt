@@ -4,6 +4,7 @@ halocline_add_library(finiteVolume
         detail/caseChecks.cpp detail/fieldNames.cpp runSolver.cpp
         PressureCorrector.cpp TransportModel.cpp flowReports.cpp pressureSteps.cpp
         Diffusivity.cpp detail/Divergence.cpp kernels.cpp sharedGrad.cpp
+        detail/GradientStencil.cpp detail/SideSlices.cpp
         matrix/Terms.cpp matrix/assembly.cpp matrix/operations.cpp matrix/solving.cpp
         operators/fvcCells.cpp operators/fvcFaces.cpp operators/fvcTime.cpp operators/fvm.cpp
         operators/viscousStress.cpp
@@ -21,3 +22,6 @@ halocline_add_library(finiteVolume
 
 # Lets the compiler work out both sides of a choice, so that kernels vectorise. No value changes.
 target_compile_options(halocline_finiteVolume PRIVATE -fno-trapping-math)
+
+# Wide vectors are passed only between functions that are inlined, so their ABI does not matter.
+target_compile_options(halocline_finiteVolume PRIVATE -Wno-psabi)

@@ -70,7 +70,7 @@ void PressureCorrector::predictFlux()
 void PressureCorrector::solvePressure()
 {
     constrainPressure(p_, U_, phiHbyA_.value(), rAtU());
-    const auto imbalance = fvc::div(*phiHbyA_);
+    const auto imbalance = fvc::div(*phiHbyA_, Ghosts::unread);
     while (control_.correctNonOrthogonal())
     {
         fvScalarMatrix pEqn(fvm::laplacian(rAtU(), p_) == imbalance);

@@ -1,14 +1,16 @@
 #include <finiteVolume/flowReports.hpp>
 
 #include <Pstream/Pstream.hpp>
-#include <fields/loops.hpp>
 #include <fields/reductions.hpp>
+#include <finiteVolume/detail/SideSlices.hpp>
 #include <finiteVolume/initialDeltaT.hpp>
 
 namespace halocline
 {
 namespace
 {
+
+using detail::SideSlices;
 
 /// What the log lines keep from step to step.
 struct FlowTotals
@@ -19,22 +21,6 @@ struct FlowTotals
     scalar continuityError = 0;
 };
 
-/// Calls `take(cell, sum)` for each owned cell, where `sum` adds `part(flux, side)` over its faces.
-template<class Part, class Take>
-void forCellFluxes(const FaceField<scalar>& phi, Part part, Take take)
-{
-    const CellSides& sides = phi.mesh().shared<CellSides>();
-    for (std::ptrdiff_t cell = 0, end = phi.mesh().nCells(); cell < end; ++cell)
-    {
-        scalar sum = 0;
-        for (const CellSide& side : sides[cell])
-        {
-            sum += part(phi.data()[side.face()], side);
-        }
-        take(cell, sum);
-    }
-}
-
 } // namespace
 
 scalar reportCourantNumber(const FaceField<scalar>& phi)
@@ -43,10 +29,17 @@ scalar reportCourantNumber(const FaceField<scalar>& phi)
     vector2D found = vector2D::Zero(); // the sum, and the largest over a cell's volume
     const auto join = [](const vector2D& a, const vector2D& b)
     { return vector2D(a[0] + b[0], std::max(a[1], b[1])); };
-    forCellFluxes(
-        phi, [](scalar flux, const CellSide& /*side*/) { return std::abs(flux); },
-        [&](std::ptrdiff_t cell, scalar throughflow)
-        { found = join(found, {throughflow, throughflow / mesh.V()[cell]}); });
+    mesh.shared<SideSlices>().sum(phi, SideSlices::Summand::magnitude,
+                                  [&](IndexRange cells, const scalar* throughflows)
+                                  {
+                                      vector2D ofBlock = vector2D::Zero();
+                                      for (localIndex i = 0; i < cells.size(); ++i)
+                                      {
+                                          const scalar flow = throughflows[i];
+                                          ofBlock = join(ofBlock, {flow, flow / mesh.V()[cells.begin + i]});
+                                      }
+                                      found = join(found, ofBlock);
+                                  });
     found = returnReduce(found, join, UPstream::msgType(), mesh.comm()) *
             static_cast<scalar>(mesh.time().deltaT() / 2);
     Info << fmt::format("Courant Number mean: {:g} max: {:g}\n", found[0] / mesh.shared<FlowTotals>().volume,
@@ -58,9 +51,13 @@ void reportContinuityErrors(const FaceField<scalar>& phi)
 {
     const FvMesh& mesh = phi.mesh();
     vector2D errors = vector2D::Zero();
-    forCellFluxes(
-        phi, [](scalar flux, const CellSide& side) { return side.sign() * flux; },
-        [&](std::ptrdiff_t /*cell*/, scalar outflow) { errors += vector2D(std::abs(outflow), outflow); });
+    mesh.shared<SideSlices>().sum(phi, SideSlices::Summand::outflow,
+                                  [&](IndexRange cells, const scalar* outflows)
+                                  {
+                                      const Eigen::Map<const Eigen::ArrayX<scalar>> block(outflows,
+                                                                                          cells.size());
+                                      errors += vector2D(block.abs().sum(), block.sum());
+                                  });
     reduce(errors, sumOp<vector2D>(), UPstream::msgType(), mesh.comm());
     FlowTotals& totals = mesh.shared<FlowTotals>();
     errors *= static_cast<scalar>(mesh.time().deltaT()) / totals.volume;

@@ -42,6 +42,12 @@ public:
 
     void clear() { kept_.clear(); }
 
+    void forget(const std::string& field)
+    {
+        std::erase_if(kept_,
+                      [prefix = field + ' '](const auto& entry) { return entry.first.starts_with(prefix); });
+    }
+
 private:
     const Time& time_;
     std::map<std::string, Kept> kept_;
@@ -222,10 +228,17 @@ bool detail::hasCachedGradient(const VolField<T>& field)
     return kept.predatesUpdate && kept.version == field.version();
 }
 
+template<class T>
+void detail::forgetGradients(const CellField<T>& field)
+{
+    field.mesh().template shared<fvc::KeptGradients<T>>().forget(field.name());
+}
+
 template bool detail::hasCachedGradient(const VolField<vector>&);
 
 #define HALOCLINE_INSTANTIATE(T)                                                                             \
     template SharedGradient<T> fvc::sharedGrad(const CellField<T>&, const std::string&, Ghosts);             \
+    template void detail::forgetGradients(const CellField<T>&);                                              \
     template void detail::updateConditionsBehindCache(VolField<T>&);
 HALOCLINE_FOR_FIELD_TYPES(HALOCLINE_INSTANTIATE)
 #undef HALOCLINE_INSTANTIATE

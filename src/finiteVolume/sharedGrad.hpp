@@ -25,5 +25,9 @@ template<class T>
 SharedGradient<T> sharedGrad(const CellField<T>& field, const std::string& term = {},
                              Ghosts ghosts = Ghosts::needed);
 
+/// fvc::div of a flux. Where the ghosts are unread, it is 0 in them and on the boundary, and is not
+/// collective.
+CellField<scalar> div(const FaceField<scalar>& flux, Ghosts ghosts);
+
 } // namespace fvc
 } // namespace halocline

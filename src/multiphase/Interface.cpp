@@ -88,6 +88,11 @@ void Interface::correctBoundary(const CellField<vector>& gradient)
     {
         auto* contact = dynamic_cast<ContactAngle*>(condition.get());
         const Patch& patch = condition->patch();
+        if (condition->hasZeroGradient())
+        {
+            std::ranges::fill(nHatf_.on(patch), 0);
+            continue;
+        }
         for (localIndex i = 0; i < patch.size; ++i)
         {
             const localIndex face = patch.start + i;

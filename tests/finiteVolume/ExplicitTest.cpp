@@ -56,6 +56,27 @@ TEST(Fvc, DifferentiatesALinearFieldOnASkewedGradedMesh)
               rounding);
 }
 
+TEST(Fvc, KeepsGausssSumWhereEmptyPatchesLeaveCellsOpen)
+{
+    // A nozzle of one dimension, whose section is 1 + x. A uniform 1 then has the gradient 1 / (1 + x).
+    MemoryCase nozzle(R"(vertices ((0 0 0) (1 0 0) (1 2 0) (0 1 0) (0 0 1) (1 0 1) (1 2 1) (0 1 1));
+        blocks (hex (0 1 2 3 4 5 6 7) (21 1 1) simpleGrading (1 1 1));
+        boundary (ends { type wall; faces ((0 4 7 3) (1 2 6 5)); });)");
+    nozzle.set("system/controlDict", "endTime 1; deltaT 1; writeInterval 2;");
+    nozzle.set("system/fvSchemes", "gradSchemes { default Gauss linear; }");
+    const Box box(std::move(nozzle));
+    const auto gradient = fvc::grad(box.cells("one", always(scalar{1})));
+    EXPECT_LT(errorOf(gradient, [](const vector& x) { return vector(1 / (1 + x[0]), 0, 0); }), 1e-3);
+}
+
+TEST(Fvc, LeavesOutTheGhostsOfADivergenceIfAsked)
+{
+    const Box box({.shear = 0.4, .grading = 3});
+    const auto found = fvc::div(fvc::flux(box.cells("U", linearFlow)), Ghosts::unread);
+    EXPECT_LT(errorOf(found, always(16)), rounding);
+    EXPECT_EQ(std::ranges::count(found.values(), 0), found.size() - box.mesh.nCells());
+}
+
 TEST(Fvc, DiffusesAQuadraticFieldWithAnyCoefficient)
 {
     const Box box;

@@ -3,6 +3,7 @@
 #include <support/Box.hpp>
 #include <turbulence/TurbulenceModel.hpp>
 #include <turbulence/detail/blendingTanh.hpp>
+#include <turbulence/detail/inverseSixthRoot.hpp>
 #include <turbulence/wallDistance.hpp>
 
 namespace
@@ -97,6 +98,17 @@ TEST(Transport, FollowsAnEditOfTheProperties)
     flow.source.set("constant/transportProperties", "nu 0.5;");
     flow.run.loop();
     EXPECT_LT(errorOf(flow.model->nuEff() - flow.field("nut"), always(0.5)), rounding);
+}
+
+TEST(InverseSixthRoot, IsTheLibrarysToRounding)
+{
+    for (int step = -3000; step < 10000; ++step)
+    {
+        const double x = std::pow(1.01, step);
+        EXPECT_NEAR(detail::inverseSixthRoot(x) * std::sqrt(std::cbrt(x)), 1,
+                    8 * std::numeric_limits<scalar>::epsilon())
+            << x;
+    }
 }
 
 TEST(BlendingTanh, IsTheLibrarysToRounding)

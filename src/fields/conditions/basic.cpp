@@ -114,7 +114,12 @@ public:
     {
     }
 
-    FaceRule<T> rule(localIndex /*i*/) const override { return {filledWith<T>(1), zero<T>()}; }
+    FaceRule<T> rule(localIndex /*i*/) const final { return {filledWith<T>(1), zero<T>()}; }
+    void rules(localIndex first, std::span<FaceRule<T>> found) const final
+    {
+        std::ranges::fill(found, rule(first));
+    }
+    bool hasZeroGradient() const final { return true; }
 };
 
 template<class T>
@@ -187,6 +192,8 @@ public:
                                                      patch.name, patch.type, type));
         }
     }
+
+    bool hasZeroGradient() const override { return std::is_arithmetic_v<T>; }
 
     FaceRule<T> rule([[maybe_unused]] localIndex i) const override
     {

@@ -15,4 +15,8 @@ void updateConditionsBehindCache(VolField<T>& field);
 template<class T>
 bool hasCachedGradient(const VolField<T>& field);
 
+/// Frees the field's kept gradients, for one who knows that it has changed. Not collective.
+template<class T>
+void forgetGradients(const CellField<T>& field);
+
 } // namespace halocline::detail

@@ -13,6 +13,20 @@ struct detail::KeptCouplings
     std::uint64_t identity = 0;
     Array<scalar> upper;
     Array<scalar> diag;
+
+    /// How many matrices in a row have had new couplings. After several, as in SIMPLE, only the identity is
+    /// kept.
+    int nChanges = 0;
+
+    bool isWorthKeeping() const { return nChanges < mostChanges; }
+    static constexpr int mostChanges = 3;
+};
+
+/// What a block of faces takes from the diagonals of its cells.
+struct DiagonalShares
+{
+    alignas(64) scalar ofOwner[faceBlockSize];
+    scalar ofNeighbour[faceBlockSize];
 };
 
 namespace
@@ -25,32 +39,56 @@ struct CouplingsByField
     std::map<std::string, std::shared_ptr<detail::KeptCouplings>> kept;
 };
 
-void putBlock(Array<scalar>& coefficients, IndexRange faces, const scalar* values, bool adding)
+/// Moves the block's couplings into the matrix, whose `lower` is null while it is symmetric, and clears them.
+template<class T>
+void moveCouplings(FaceSums<T>& sums, scalar* upper, scalar* lower, bool adding, DiagonalShares& shares)
 {
-    prefetchNextBlock(coefficients.data() + faces.begin);
-    forEach({0, faces.size()}, [=, to = coefficients.data() + faces.begin](std::ptrdiff_t i)
-            { to[i] = adding ? to[i] + values[i] : values[i]; });
+    const auto move = [&](scalar* block, scalar* coefficients, scalar* share, scalar sign)
+    {
+        scalar* to = coefficients + sums.faces.begin;
+        prefetchNextBlock(to);
+        forEach({0, sums.faces.size()},
+                [=, unbalanced = +sums.unbalanced](std::ptrdiff_t i)
+                {
+                    to[i] = adding ? to[i] + block[i] : block[i];
+                    share[i] = block[i] + sign * unbalanced[i];
+                    block[i] = 0;
+                });
+    };
+    move(sums.upper, upper, shares.ofNeighbour, -1);
+    if (lower != nullptr)
+    {
+        move(sums.lower, lower, shares.ofOwner, 1);
+        std::memset(sums.unbalanced, 0, sums.faces.size() * sizeof(scalar));
+    }
+    else
+    {
+        std::copy_n(shares.ofNeighbour, sums.faces.size(), shares.ofOwner);
+        std::memset(sums.lower, 0, sums.faces.size() * sizeof(scalar));
+    }
 }
 
 // A face's share is worked out once and scattered while its block is in the cache. Gathering it by cell would
 // need it written out for all faces first.
 template<bool Diagonal, bool Source, class T>
-void scatterBlock(const FvMesh& mesh, const FaceSums<T>& sums, scalar* diag, T* source)
+void scatterBlock(const FvMesh& mesh, const FaceSums<T>& sums, const DiagonalShares& shares, scalar* diag,
+                  T* source)
 {
     forFaces(mesh, sums.faces,
-             [=, &sums, upcoming = UpcomingCells(mesh), first = std::ptrdiff_t{sums.faces.begin}](
+             [=, &sums, &shares, upcoming = UpcomingCells(mesh), first = std::ptrdiff_t{sums.faces.begin}](
                  localIndex face, localIndex owner, localIndex neighbour)
              {
                  const std::ptrdiff_t i = face - first;
+                 Diagonal&& Source ? upcoming.prefetch(face, diag, source)
+                 : Diagonal        ? upcoming.prefetch(face, diag)
+                                   : upcoming.prefetch(face, source);
                  if constexpr (Diagonal)
                  {
-                     upcoming.prefetch(face, diag);
-                     diag[owner] -= sums.lower[i] + sums.unbalanced[i];
-                     diag[neighbour] -= sums.upper[i] - sums.unbalanced[i];
+                     diag[owner] -= shares.ofOwner[i];
+                     diag[neighbour] -= shares.ofNeighbour[i];
                  }
                  if constexpr (Source)
                  {
-                     upcoming.prefetch(face, source);
                      const simd::Packed<T> outflow = sums.outflow[i];
                      simd::store(source + owner, simd::pack(source[owner]) - outflow);
                      simd::store(source + neighbour, simd::pack(source[neighbour]) + outflow);
@@ -85,7 +123,7 @@ FvMatrix<T>::FvMatrix(const Terms<T>& terms) : psi_(&terms.psi()), quantity_{ter
 template<class T>
 FvMatrix<T>::~FvMatrix()
 {
-    if (kept_ && identity_ != 0 && kept_->identity == identity_)
+    if (kept_ && identity_ != 0 && kept_->identity == identity_ && kept_->isWorthKeeping())
     {
         kept_->upper = std::move(coefficients_.upper);
     }
@@ -155,9 +193,10 @@ bool FvMatrix<T>::takeKeptCouplings()
     identity_ = fingerprint(std::as_bytes(std::span(identities)));
     auto& kept = psi_->mesh().template shared<CouplingsByField>().kept[psi_->name()];
     kept_ = kept = kept ? kept : std::make_shared<detail::KeptCouplings>();
+    kept->nChanges = kept->identity == identity_ ? 0 : std::min(kept->nChanges + 1, kept->mostChanges);
     if (kept->identity != identity_ || kept->upper.empty())
     {
-        *kept = {};
+        *kept = {0, {}, {}, kept->nChanges};
         return false;
     }
     coefficients_.upper = std::exchange(kept->upper, {});
@@ -199,15 +238,14 @@ void FvMatrix<T>::runFaceTerms()
 
     const auto others = std::ranges::stable_partition(faceTerms_, [](const FaceTerm<T>& term)
                                                       { return term.outflow == Outflow::partOfFlux; });
-    FaceSums<T> sums;
+    FaceSums<T> sums{};
+    DiagonalShares shares;
     forBlocks(mesh.nInternalFaces(), faceBlockSize,
               [&](IndexRange faces)
               {
                   sums.faces = faces;
-                  std::memset(sums.upper, 0, sizeof(sums.upper));
-                  std::memset(sums.lower, 0, sizeof(sums.lower));
-                  std::memset(sums.unbalanced, 0, sizeof(sums.unbalanced));
-                  std::memset(sums.outflow, 0, hasOutflow ? sizeof(sums.outflow) : 0);
+                  // With a length that it knows, the compiler picks a slow string instruction.
+                  std::memset(sums.outflow, 0, hasOutflow ? faces.size() * sizeof(*sums.outflow) : 0);
                   const auto run = [&](const FaceTerm<T>& term) { term.add(sums); };
                   std::for_each(faceTerms_.begin(), others.begin(), run);
                   if (correctsFlux)
@@ -222,19 +260,18 @@ void FvMatrix<T>::runFaceTerms()
                   std::ranges::for_each(others, run);
                   if (!couples)
                   {
-                      return scatterBlock<false, true>(mesh, sums, c.diag.data(), c.source.data());
+                      // The terms' couplings pile up unread.
+                      return scatterBlock<false, true>(mesh, sums, shares, c.diag.data(), c.source.data());
                   }
-                  putBlock(c.upper, faces, sums.upper, addingCouplings);
-                  if (!c.lower.empty())
-                  {
-                      putBlock(c.lower, faces, sums.lower, addingCouplings);
-                  }
-                  (hasOutflow ? scatterBlock<true, true, T>
-                              : scatterBlock<true, false, T>)(mesh, sums, c.diag.data(), c.source.data());
+                  moveCouplings(sums, c.upper.data(), c.lower.empty() ? nullptr : c.lower.data(),
+                                addingCouplings, shares);
+                  (hasOutflow
+                       ? scatterBlock<true, true, T>
+                       : scatterBlock<true, false, T>)(mesh, sums, shares, c.diag.data(), c.source.data());
               });
     if (couples && identity_ != 0)
     {
-        *kept_ = {identity_, {}, c.diag};
+        *kept_ = {identity_, {}, kept_->isWorthKeeping() ? c.diag : Array<scalar>(), kept_->nChanges};
     }
 }
 

@@ -4,12 +4,15 @@
 #include <fields/checks.hpp>
 #include <finiteVolume/FvMatrix.hpp>
 #include <finiteVolume/FvSolution.hpp>
+#include <finiteVolume/detail/SideSlices.hpp>
 #include <finiteVolume/detail/components.hpp>
 
 namespace halocline
 {
 
 using detail::componentsIn;
+using detail::SideSlices;
+using BoundarySides = std::span<const SideSlices::BoundarySide>;
 
 namespace
 {
@@ -103,32 +106,35 @@ void FvMatrix<T>::relax(scalar factor)
     }
     const FvMesh& mesh = psi_->mesh();
     Coefficients& c = coefficients_;
-    const scalar* const couplings[] = {c.upper.data(), lower().data()};
-    forEach({0, mesh.nCells()},
-            [&, &sides = mesh.shared<CellSides>(), values = psi_->data(),
-             inverse = 1 / factor](std::ptrdiff_t cell)
+    const SideSlices& slices = mesh.shared<SideSlices>();
+    slices.forBlocks(
+        [&](IndexRange cells, BoundarySides boundary)
+        {
+            scalar offDiagonal[SideSlices::blockSize];
+            scalar largest[SideSlices::blockSize];
+            scalar least[SideSlices::blockSize];
+            slices.sumInternal(cells, {c.upper.data(), lower().data()}, SideSlices::Summand::magnitude,
+                               offDiagonal);
+            std::copy_n(c.diag.data() + cells.begin, cells.size(), largest);
+            std::fill_n(least, cells.size(), 0);
+            for (const auto [cell, face] : boundary)
             {
-                scalar offDiagonal = 0;
-                for (const CellSide& side : sides.internal(cell))
-                {
-                    const scalar* coupling = couplings[side.inward()] + side.face();
-                    simd::prefetchPast(coupling);
-                    offDiagonal += std::abs(*coupling);
-                }
+                const auto slope = componentsIn(c.boundary[face - mesh.nInternalFaces()].slope);
+                largest[cell - cells.begin] += slope.abs().maxCoeff();
+                least[cell - cells.begin] += slope.minCoeff();
+            }
 
-                // The diagonal is made dominant for every component, and then raised.
-                scalar largest = c.diag[cell];
-                scalar least = 0;
-                for (const CellSide& side : sides.boundary(cell))
-                {
-                    const auto slope = componentsIn(c.boundary[side.face() - mesh.nInternalFaces()].slope);
-                    largest += slope.abs().maxCoeff();
-                    least += slope.minCoeff();
-                }
-                const scalar relaxed = simd::max(std::abs(largest), offDiagonal) * inverse - least;
-                c.source[cell] += (relaxed - c.diag[cell]) * values[cell];
-                c.diag[cell] = relaxed;
-            });
+            // The diagonal is made dominant for every component, and then raised.
+            forEach({0, cells.size()},
+                    [&, diag = c.diag.data() + cells.begin, source = c.source.data() + cells.begin,
+                     values = psi_->data() + cells.begin, inverse = 1 / factor](std::ptrdiff_t i)
+                    {
+                        const scalar relaxed =
+                            simd::max(std::abs(largest[i]), offDiagonal[i]) * inverse - least[i];
+                        source[i] += (relaxed - diag[i]) * values[i];
+                        diag[i] = relaxed;
+                    });
+        });
 }
 
 template<class T>
@@ -205,33 +211,55 @@ CellField<T> FvMatrix<T>::scaledH(Quantity quantity, const scalar* factors) cons
     const Activity activity("H", psi_->name());
     const FvMesh& mesh = psi_->mesh();
     const Coefficients& c = coefficients_;
-    const scalar* const couplings[] = {c.upper.data(), lower().data()};
+    const SideSlices& slices = mesh.shared<SideSlices>();
     CellField<T> result(mesh);
     result.setQuantity(std::move(quantity));
-    forEach({0, mesh.nCells()},
-            [&, &sides = mesh.shared<CellSides>(), values = psi_->data(), volumes = mesh.V().data(),
-             results = result.data(),
-             solved = simd::pack(detail::solvedComponents<T>(mesh.solvedDirections()))](std::ptrdiff_t cell)
-            {
-                auto sum = simd::load(c.source.data() + cell);
-                for (const CellSide& side : sides.internal(cell))
+    const T* values = psi_->data();
+    const auto solved = simd::pack(detail::solvedComponents<T>(mesh.solvedDirections()));
+    slices.forBlocks(
+        [&](IndexRange cells, [[maybe_unused]] BoundarySides boundary)
+        {
+            simd::Packed<T> sums[SideSlices::blockSize];
+            detail::forSlices(
+                cells,
+                [&, codes = slices.codes(), others = slices.others(),
+                 couplings = SideSlices::FaceValues(c.upper.data(), lower().data())](std::ptrdiff_t first)
                 {
-                    const scalar* coupling = couplings[side.inward()] + side.face();
-                    simd::prefetchPast(coupling, values + side.other());
-                    sum -= *coupling * simd::load(values + side.other());
-                }
-                if constexpr (!std::is_arithmetic_v<T>)
-                {
-                    // A takes the mean of the components' diagonals, which leaves the differences here.
-                    for (const CellSide& side : sides.boundary(cell))
+                    simd::Packed<T> ofSlice[SideSlices::width] = {};
+                    for (const std::ptrdiff_t rung : slices.rungsOf(first))
                     {
-                        const T& slope = c.boundary[side.face() - mesh.nInternalFaces()].slope;
-                        sum -= (simd::load(&slope) + -slope.mean()) * simd::load(values + cell);
+                        const std::ptrdiff_t later = rung + SideSlices::lookAhead;
+                        simd::prefetch(couplings.at(codes[later][0]), values + others[later][0],
+                                       values + others[later][2]);
+                        detail::forLanes(
+                            [&](int lane)
+                            {
+                                ofSlice[lane] += *couplings.at(codes[rung][lane]) *
+                                                 simd::load(values + others[rung][lane]);
+                            });
                     }
+                    detail::forLanes([&](int lane) { sums[first - cells.begin + lane] = ofSlice[lane]; });
+                });
+            if constexpr (!std::is_arithmetic_v<T>)
+            {
+                // A takes the mean of the components' diagonals, which leaves the differences here.
+                for (const auto [cell, face] : boundary)
+                {
+                    const T& slope = c.boundary[face - mesh.nInternalFaces()].slope;
+                    sums[cell - cells.begin] +=
+                        (simd::load(&slope) + -slope.mean()) * simd::load(values + cell);
                 }
-                simd::store(results + cell,
-                            (factors != nullptr ? factors[cell] : 1) / volumes[cell] * (solved * sum));
-            });
+            }
+            forEach(cells,
+                    [&, volumes = mesh.V().data(), source = c.source.data(),
+                     results = result.data()](std::ptrdiff_t cell)
+                    {
+                        simd::prefetchPast(source + cell, results + cell);
+                        const auto sum = simd::load(source + cell) - sums[cell - cells.begin];
+                        simd::store(results + cell, (factors != nullptr ? factors[cell] : 1) / volumes[cell] *
+                                                        (solved * sum));
+                    });
+        });
     extrapolate(result);
     return result;
 }
@@ -241,20 +269,18 @@ CellField<scalar> FvMatrix<T>::H1() const
 {
     const Activity activity("H1", psi_->name());
     const FvMesh& mesh = psi_->mesh();
-    const scalar* const couplings[] = {coefficients_.upper.data(), lower().data()};
+    const SideSlices& slices = mesh.shared<SideSlices>();
     CellField<scalar> result(mesh);
     result.setQuantity(ratePerValue("H(1)"));
-    forEach({0, mesh.nCells()},
-            [&, &sides = mesh.shared<CellSides>(), volumes = mesh.V().data(),
-             results = result.data()](std::ptrdiff_t cell)
-            {
-                scalar sum = 0;
-                for (const CellSide& side : sides.internal(cell))
-                {
-                    sum -= couplings[side.inward()][side.face()];
-                }
-                results[cell] = sum / volumes[cell];
-            });
+    slices.forBlocks(
+        [&](IndexRange cells, BoundarySides /*boundary*/)
+        {
+            scalar sums[SideSlices::blockSize];
+            slices.sumInternal(cells, {coefficients_.upper.data(), lower().data()},
+                               SideSlices::Summand::value, sums);
+            forEach(cells, [&, volumes = mesh.V().data(), results = result.data()](std::ptrdiff_t cell)
+                    { results[cell] = -sums[cell - cells.begin] / volumes[cell]; });
+        });
     extrapolate(result);
     return result;
 }

@@ -3,6 +3,7 @@
 #include <fields/checks.hpp>
 #include <finiteVolume/FvMatrix.hpp>
 #include <finiteVolume/FvSolution.hpp>
+#include <finiteVolume/detail/cachedGradients.hpp>
 
 namespace halocline
 {
@@ -134,7 +135,12 @@ SolveResult FvMatrix<T>::solveFor(std::span<const T> source, const std::string& 
     FvSolution& solution = mesh.shared<FvSolution>();
     solution.solve(system, *psi_, entry);
     psi_->correctBoundaryConditions();
-    return worstOf(solution.solves().at(psi_->name()).back());
+    const SolveResult result = worstOf(solution.solves().at(psi_->name()).back());
+    if (result.nIterations > 0)
+    {
+        detail::forgetGradients(*psi_);
+    }
+    return result;
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

@@ -6,6 +6,7 @@
 #include <fields/checks.hpp>
 #include <fields/reductions.hpp>
 #include <finiteVolume/FvSchemes.hpp>
+#include <finiteVolume/detail/SideSlices.hpp>
 #include <finiteVolume/detail/solvedInverse.hpp>
 
 namespace halocline::fvc
@@ -128,13 +129,39 @@ CellField<vector> curl(const CellField<vector>& field, const std::string& term)
     return result;
 }
 
+CellField<scalar> div(const FaceField<scalar>& flux, Ghosts ghosts)
+{
+    const FvMesh& mesh = flux.mesh();
+    CellField<scalar> result(mesh);
+    result.setQuantity(flux.quantity().derived("div(" + flux.name() + ')', {0, -3}));
+    const auto take = [&](IndexRange cells, const scalar* outflows)
+    {
+        forEach(cells, [=, values = result.data(), volumes = mesh.V().data()](std::ptrdiff_t cell)
+                { values[cell] = 1 / volumes[cell] * outflows[cell - cells.begin]; });
+    };
+    mesh.shared<detail::SideSlices>().sum(flux, detail::SideSlices::Summand::outflow, take);
+    if (ghosts == Ghosts::needed)
+    {
+        return extrapolated(std::move(result));
+    }
+    std::ranges::fill(result.values().subspan(mesh.nCells()), 0);
+    return result;
+}
+
 template<class T>
 CellField<T> div(const FaceField<T>& flux)
 {
-    return extrapolated(sumOverSides<T>(
-        flux.mesh(), flux.quantity().derived("div(" + flux.name() + ')', {0, -3}),
-        [values = flux.data()](std::ptrdiff_t /*cell*/, const CellSide& side)
-        { return side.sign() * simd::load(values + side.face()); }, perVolume(flux.mesh())));
+    if constexpr (std::is_arithmetic_v<T>)
+    {
+        return div(flux, Ghosts::needed);
+    }
+    else
+    {
+        return extrapolated(sumOverSides<T>(
+            flux.mesh(), flux.quantity().derived("div(" + flux.name() + ')', {0, -3}),
+            [values = flux.data()](std::ptrdiff_t /*cell*/, const CellSide& side)
+            { return side.sign() * simd::load(values + side.face()); }, perVolume(flux.mesh())));
+    }
 }
 
 CellField<scalar> div(const CellField<vector>& field, const std::string& term)

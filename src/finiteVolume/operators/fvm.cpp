@@ -12,20 +12,6 @@ namespace halocline::fvm
 namespace
 {
 
-/// Calls `visit(face, rule of the face's value)` for each boundary face.
-template<class T, class Visit>
-void forBoundaryRules(const VolField<T>& psi, Visit visit)
-{
-    for (const auto& condition : psi.conditions())
-    {
-        const Patch& patch = condition->patch();
-        for (localIndex face = patch.start; face < patch.end(); ++face)
-        {
-            visit(face, condition->rule(face - patch.start));
-        }
-    }
-}
-
 using DensityLevels = detail::TimeLevels<scalar, Place::cells>;
 
 struct Ones
@@ -115,13 +101,19 @@ void addDiv(FvMatrix<T>& matrix, scalar sign, const FaceField<scalar>& flux, con
     using Term = FaceTerm<T>;
     matrix.addFaceTerm(
         {add, Term::Couplings::general, correction ? Term::Outflow::sourceOnly : Term::Outflow::none});
-    forBoundaryRules(psi,
-                     [&](localIndex face, const FaceRule<T>& value)
-                     {
-                         const scalar out = sign * flux[face];
-                         matrix.addToDiagonal(mesh.owner()[face], bounded ? -out : 0);
-                         matrix.addBoundaryOutflow(face, {out * value.slope, out * value.offset});
-                     });
+    for (const auto& condition : psi.conditions())
+    {
+        const Patch& patch = condition->patch();
+        for (localIndex face = patch.start; face < patch.end(); ++face)
+        {
+            if (const scalar out = sign * flux[face]; out != 0)
+            {
+                const FaceRule<T> value = condition->rule(face - patch.start);
+                matrix.addToDiagonal(mesh.owner()[face], bounded ? -out : 0);
+                matrix.addBoundaryOutflow(face, {out * value.slope, out * value.offset});
+            }
+        }
+    }
 }
 
 /// Also multiplies `values` by `sign`.
@@ -146,6 +138,47 @@ std::uint64_t identityOfCouplings(const FvMesh& mesh, std::uint64_t coefficient,
     const std::array parts{coefficient, usual ? 0 : fingerprint(std::as_bytes(conductances)),
                            std::bit_cast<std::uint64_t>(sign)};
     return fingerprint(std::as_bytes(std::span(parts)));
+}
+
+template<class T>
+void addBoundaryDiffusion(FvMatrix<T>& matrix, scalar sign, const detail::Diffusion<T>& diffusion)
+{
+    const VolField<T>& psi = matrix.psi();
+    const scalar* conductances = diffusion.conductances.data();
+    const T* tangential = diffusion.tangentialFlux ? diffusion.tangentialFlux->data() : nullptr;
+    for (const auto& condition : psi.conditions())
+    {
+        const Patch& patch = condition->patch();
+        if (condition->hasZeroGradient() && tangential == nullptr)
+        {
+            continue;
+        }
+        forBlocks(
+            patch.size, faceBlockSize,
+            [&](IndexRange part)
+            {
+                const localIndex first = patch.start + part.begin;
+                scalar coefficients[faceBlockSize];
+                FaceRule<T> rules[faceBlockSize];
+                diffusion.coefficient.values({first, first + part.size()}, coefficients);
+                condition->rules(part.begin, std::span(rules, part.size()));
+                for (localIndex i = 0; i < part.size(); ++i)
+                {
+                    const scalar coupling = sign * coefficients[i] * conductances[first + i];
+                    const T across = tangential != nullptr ? T(sign * tangential[first + i]) : zero<T>();
+                    matrix.addBoundaryOutflow(first + i, {coupling * (rules[i].slope - filledWith<T>(1)),
+                                                          coupling * rules[i].offset + across});
+                }
+            });
+    }
+    detail::forWedgeChords<T>(psi,
+                              [&](localIndex face, const T& excess)
+                              {
+                                  scalar coefficient = 0;
+                                  diffusion.coefficient.values({face, face + 1}, &coefficient);
+                                  const scalar coupling = sign * coefficient * conductances[face];
+                                  matrix.addBoundaryOutflow(face, {zero<T>(), coupling * excess});
+                              });
 }
 
 template<class T>
@@ -178,25 +211,7 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const Diffusivity& diffusivi
          diffusion->correction || tangentialFlux ? Term::Outflow::partOfFlux : Term::Outflow::none,
          identityOfCouplings(mesh, diffusion->coefficient.identity, diffusion->conductances, sign)});
 
-    const localIndex first = mesh.nInternalFaces();
-    Array<scalar> onBoundary(mesh.nFaces() - first);
-    diffusion->coefficient.values({first, mesh.nFaces()}, onBoundary.data());
-    forBoundaryRules(psi,
-                     [&](localIndex face, const FaceRule<T>& value)
-                     {
-                         const scalar coupling =
-                             sign * onBoundary[face - first] * diffusion->conductances[face];
-                         const T across = tangentialFlux ? T(sign * (*tangentialFlux)[face]) : zero<T>();
-                         matrix.addBoundaryOutflow(face, {coupling * (value.slope - filledWith<T>(1)),
-                                                          coupling * value.offset + across});
-                     });
-    detail::forWedgeChords<T>(psi,
-                              [&](localIndex face, const T& excess)
-                              {
-                                  const scalar coupling =
-                                      sign * onBoundary[face - first] * diffusion->conductances[face];
-                                  matrix.addBoundaryOutflow(face, {zero<T>(), coupling * excess});
-                              });
+    addBoundaryDiffusion(matrix, sign, *diffusion);
 }
 
 template<bool ExplicitIfNegative, class T>

@@ -1,4 +1,5 @@
 #include <finiteVolume/Schemes.hpp>
+#include <finiteVolume/detail/sumsOfComponents.hpp>
 #include <finiteVolume/sharedGrad.hpp>
 
 namespace halocline
@@ -51,22 +52,124 @@ public:
     }
 };
 
-/// The part of each internal face's area that the difference between its two cells does not cover.
-struct CorrectionAreas
+/// The part of each internal face's area that the difference between its two cells does not cover. On much of
+/// a block mesh that is nothing but the rounding of the points, so it is kept only for the chunks that have
+/// any.
+class CorrectionAreas
 {
-    explicit CorrectionAreas(const FvMesh& mesh) : values(mesh.nInternalFaces())
+public:
+    static constexpr localIndex chunkSize = 16;
+
+    explicit CorrectionAreas(const FvMesh& mesh)
     {
-        for (localIndex face = 0; face < mesh.nInternalFaces(); ++face)
-        {
-            values[face] = mesh.Sf()[face] - mesh.conductances()[face] * mesh.delta(face);
-        }
+        std::map<localIndex, vector> slips;
         for (const FaceOverlap& overlap : mesh.overlaps())
         {
-            values[overlap.face] += mesh.conductances()[overlap.face] * overlap.slip;
+            slips.emplace(overlap.face, overlap.slip);
+        }
+        const scalar extent = mesh.lowerBound().cwiseAbs().cwiseMax(mesh.upperBound().cwiseAbs()).maxCoeff();
+        const scalar rounding = 16 * std::numeric_limits<scalar>::epsilon() * extent;
+        const auto areaOf = [&](localIndex face) -> vector
+        {
+            const scalar conductance = mesh.conductances()[face];
+            vector area = mesh.Sf()[face] - conductance * mesh.delta(face);
+            if (const auto slip = slips.find(face); slip != slips.end())
+            {
+                area += conductance * slip->second;
+            }
+            return area.cwiseAbs().maxCoeff() > conductance * rounding ? area : vector::Zero();
+        };
+        localIndex size = 0;
+        forBlocks(mesh.nInternalFaces(), chunkSize,
+                  [&](IndexRange faces)
+                  {
+                      localIndex face = faces.begin;
+                      for (; face < faces.end && areaOf(face).isZero(0); ++face)
+                      {
+                      }
+                      starts_.push_back(face == faces.end ? -1 : std::exchange(size, size + chunkSize));
+                  });
+        values_.resize(size);
+        for (localIndex face = 0; face < mesh.nInternalFaces(); ++face)
+        {
+            if (const localIndex start = starts_[face / chunkSize]; start >= 0)
+            {
+                values_[start + face % chunkSize] = areaOf(face);
+            }
         }
     }
 
-    Array<vector> values;
+    /// Calls `visit(faces, their areas)` for the parts of a range that have any, each within one chunk.
+    template<class Visit>
+    void forChunks(IndexRange faces, const Visit& visit) const
+    {
+        for (localIndex first = faces.begin; first < faces.end;)
+        {
+            const localIndex chunk = first / chunkSize;
+            const localIndex end = std::min((chunk + 1) * chunkSize, faces.end);
+            if (starts_[chunk] >= 0)
+            {
+                visit(IndexRange{first, end}, values_.data() + starts_[chunk] + first % chunkSize);
+            }
+            first = end;
+        }
+    }
+
+private:
+    std::vector<localIndex> starts_;
+    Array<vector> values_;
+};
+
+/// A gradient on faces, times their areas.
+template<class T>
+struct GradientFlux
+{
+    const localIndex* owners;
+    const localIndex* neighbours;
+    const scalar* weights;
+    const Gradient<T>* gradients;
+    UpcomingCells upcoming;
+
+    void operator()(IndexRange faces, const vector* areas, simd::Packed<T>* fluxes) const
+    {
+        const std::ptrdiff_t first = faces.begin;
+        std::ptrdiff_t i = 0;
+        if constexpr (std::is_arithmetic_v<T>)
+        {
+            const auto products = [&](std::ptrdiff_t at)
+            {
+                const std::ptrdiff_t face = first + at;
+                upcoming.prefetch(face, gradients);
+                return simd::load(areas + at) * simd::lerp(weights[face],
+                                                           simd::load(gradients + owners[face]),
+                                                           simd::load(gradients + neighbours[face]));
+            };
+            for (; i + 4 <= faces.size(); i += 4)
+            {
+                simd::prefetchPast(areas + i, areas + i + 2);
+                simd::Lanes<scalar, 4>::store(
+                    fluxes + i,
+                    detail::sumsOfComponents(products(i), products(i + 1), products(i + 2), products(i + 3)));
+            }
+            for (; i < faces.size(); ++i)
+            {
+                const auto last = products(i);
+                fluxes[i] = detail::sumsOfComponents(last, last, last, last)[0];
+            }
+        }
+        else
+        {
+            for (; i < faces.size(); ++i)
+            {
+                const std::ptrdiff_t face = first + i;
+                simd::prefetchPast(areas + i);
+                upcoming.prefetch(face, gradients);
+                fluxes[i] = simd::lerp(weights[face],
+                                       PackedGradient<T>::load(gradients + owners[face]).along(areas[i]),
+                                       PackedGradient<T>::load(gradients + neighbours[face]).along(areas[i]));
+            }
+        }
+    }
 };
 
 /// The over-relaxed correction for non-orthogonality (Jasak 1996).
@@ -78,7 +181,7 @@ public:
 
     CorrectionKernel<T> corrections(const CellField<T>& field) const override
     {
-        return corrected(field, [](const simd::Packed<T>& extra, localIndex, localIndex, localIndex)
+        return corrected(field, [](const simd::Packed<T>& extra, std::ptrdiff_t, localIndex, localIndex)
                          { return extra; });
     }
 
@@ -93,31 +196,29 @@ protected:
             return {};
         }
         const auto gradient = fvc::sharedGrad(field);
-        return correctionKernel<T>(
-            mesh,
-            [adjust, gradients = gradient->data(), areas = mesh.shared<CorrectionAreas>().values.data(),
-             weights = mesh.weights().data(),
-             upcoming = UpcomingCells(mesh)](localIndex face, localIndex owner, localIndex neighbour)
+        const GradientFlux<T> fluxOf{mesh.owner().data(), mesh.neighbour().data(), mesh.weights().data(),
+                                     gradient->data(), UpcomingCells(mesh)};
+        return [adjust, fluxOf, gradient, &all = mesh.shared<CorrectionAreas>(),
+                field = field.share()](IndexRange block, const scalar* factors, simd::Packed<T>* sums)
+        {
+            const auto correct = [=](IndexRange faces, const vector* areas)
             {
-                simd::prefetchPast(areas + face);
-                if constexpr (std::is_arithmetic_v<T>)
+                simd::Packed<T> fluxes[CorrectionAreas::chunkSize];
+                fluxOf(faces, areas, fluxes);
+                const std::ptrdiff_t offset = faces.begin - block.begin;
+                const std::ptrdiff_t size = faces.size();
+#if !defined(__clang__)
+#pragma GCC ivdep
+#endif
+                for (std::ptrdiff_t i = 0; i < size; ++i)
                 {
-                    simd::prefetchPast(gradients + neighbour);
-                    const auto onFace = simd::lerp(weights[face], simd::load(gradients + owner),
-                                                   simd::load(gradients + neighbour));
-                    return adjust(simd::dot(simd::load(areas + face), onFace), face, owner, neighbour);
+                    const std::ptrdiff_t face = faces.begin + i;
+                    sums[offset + i] += factors[offset + i] *
+                                        adjust(fluxes[i], face, fluxOf.owners[face], fluxOf.neighbours[face]);
                 }
-                else
-                {
-                    upcoming.prefetch(face, gradients);
-                    return adjust(
-                        simd::lerp(weights[face],
-                                   PackedGradient<T>::load(gradients + owner).along(areas[face]),
-                                   PackedGradient<T>::load(gradients + neighbour).along(areas[face])),
-                        face, owner, neighbour);
-                }
-            },
-            field.share(), gradient);
+            };
+            simd::dispatch([&](auto /*registers*/) { all.forChunks(block, correct); });
+        };
     }
 };
 
@@ -144,11 +245,18 @@ public:
         return this->corrected(
             field,
             [conductances = this->conductances().data(), share = share_, values = field.data()](
-                const simd::Packed<T>& extra, localIndex face, localIndex owner, localIndex neighbour)
+                const simd::Packed<T>& extra, std::ptrdiff_t face, localIndex owner, localIndex neighbour)
             {
-                const auto size = [](const simd::Packed<T>& value) { return mag(simd::unpack<T>(value)); };
-                const scalar allowed = share * conductances[face] *
-                                       size(simd::load(values + neighbour) - simd::load(values + owner));
+                const auto change = simd::load(values + neighbour) - simd::load(values + owner);
+                const auto size = [](const simd::Packed<T>& value)
+                {
+                    if constexpr (std::is_same_v<T, vector>)
+                    {
+                        return std::sqrt(simd::dot(value, value));
+                    }
+                    return mag(simd::unpack<T>(value));
+                };
+                const scalar allowed = share * conductances[face] * size(change);
                 const scalar taken = (1 - share) * size(extra) + std::numeric_limits<scalar>::min();
                 return simd::min(allowed, taken) / taken * extra;
             });

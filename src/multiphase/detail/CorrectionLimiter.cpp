@@ -51,11 +51,14 @@ void CorrectionLimiter::describeBoundary(const FaceField<scalar>* flux)
 }
 
 // What leaves makes room for what enters, and the reverse.
-CorrectionLimiter::Shares CorrectionLimiter::sharesOf(const Tight& cell, scalar limitedIn, scalar limitedOut)
+inline CorrectionLimiter::Shares CorrectionLimiter::sharesOf(const Tight& cell, scalar limitedIn,
+                                                             scalar limitedOut)
 {
     const auto share = [](scalar room, scalar wanted)
     {
-        return room >= wanted ? 1 : room > 0 ? room / wanted : 0;
+        // Without a branch, which would often be mispredicted.
+        const scalar part = simd::max(room, 0) / simd::max(wanted, std::numeric_limits<scalar>::min());
+        return simd::max(simd::min(part, 1), static_cast<scalar>(room >= wanted));
     };
     return {share(cell.gain + limitedOut, cell.incoming), share(cell.loss + limitedIn, cell.outgoing)};
 }

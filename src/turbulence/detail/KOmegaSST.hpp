@@ -98,7 +98,7 @@ protected:
 
     void solveEquations() override
     {
-        const auto divU = fvc::div(phi_);
+        const auto divU = fvc::div(phi_, Ghosts::unread);
         const auto gradU = fvc::sharedGrad(U_);
         const auto strain = strainOf(*gradU);
         const auto GbyNu =

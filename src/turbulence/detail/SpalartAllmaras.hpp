@@ -1,6 +1,7 @@
 #pragma once
 
 #include <turbulence/TurbulenceModel.hpp>
+#include <turbulence/detail/inverseSixthRoot.hpp>
 #include <turbulence/wallDistance.hpp>
 
 namespace halocline::detail
@@ -53,18 +54,19 @@ protected:
 
     scalar modifiedVorticity(const tensor& gradU, scalar nuTilda, scalar y, scalar nu) const
     {
-        const scalar vorticity = std::sqrt((gradU - gradU.transpose()).squaredNorm() / 2);
+        const auto square = [&](int i, int j)
+        { return (gradU(i, j) - gradU(j, i)) * (gradU(i, j) - gradU(j, i)); };
+        const scalar vorticity = std::sqrt(square(0, 1) + square(0, 2) + square(1, 2));
         const scalar fv2 = 1 - nuTilda / (nu + nuTilda * fv1(nuTilda, nu));
-        return std::max(vorticity + fv2 * nuTilda / (kappa_ * kappa_ * y * y), Cs_ * vorticity);
+        return simd::max(vorticity + fv2 * nuTilda / (kappa_ * kappa_ * y * y), Cs_ * vorticity);
     }
 
     scalar destructionRate(scalar Stilda, scalar nuTilda, scalar y) const
     {
         const scalar r =
-            std::min<scalar>(nuTilda / (std::max(Stilda, scalar(1e-15)) * kappa_ * kappa_ * y * y), 10);
+            simd::min(nuTilda / (simd::max(Stilda, scalar(1e-15)) * kappa_ * kappa_ * y * y), 10);
         const scalar g = r + Cw2_ * (cube(r * r) - r);
-        const scalar fw =
-            g * std::sqrt(std::cbrt((1 + cube(Cw3_ * Cw3_)) / (cube(g * g) + cube(Cw3_ * Cw3_))));
+        const scalar fw = g * inverseSixthRoot((cube(g * g) + cube(Cw3_ * Cw3_)) / (1 + cube(Cw3_ * Cw3_)));
         return Cw1() * fw * nuTilda / (y * y);
     }
 

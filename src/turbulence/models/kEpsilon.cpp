@@ -46,7 +46,7 @@ protected:
 private:
     void solveEquations() final
     {
-        const auto divU = fvc::div(phi_);
+        const auto divU = fvc::div(phi_, Ghosts::unread);
         const auto GbyNu = pointwise(
             "GbyNu", [](const tensor& gradU) { return productionByNu(gradU); },
             *fvc::sharedGrad(U_, {}, Ghosts::unread));

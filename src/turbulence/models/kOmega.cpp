@@ -32,7 +32,7 @@ private:
 
     void solveEquations() override
     {
-        const auto divU = fvc::div(phi_);
+        const auto divU = fvc::div(phi_, Ghosts::unread);
         const auto GbyNu = pointwise(
             "GbyNu", [](const tensor& gradU) { return productionByNu(gradU); },
             *fvc::sharedGrad(U_, {}, Ghosts::unread));

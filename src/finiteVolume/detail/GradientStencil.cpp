@@ -1,0 +1,120 @@
+#include <finiteVolume/detail/GradientStencil.hpp>
+
+namespace halocline::detail
+{
+namespace
+{
+
+constexpr int width = SideSlices::width;
+constexpr std::ptrdiff_t rungsAhead = 32;
+
+} // namespace
+
+std::size_t GradientStencil::bytesOn(const FvMesh& mesh)
+{
+    return mesh.shared<SideSlices>().nRungs() * sizeof(RungWeights);
+}
+
+GradientStencil::GradientStencil(const FvMesh& mesh, const Weigher& weigh)
+    : slices_(mesh.shared<SideSlices>()), weights_(slices_.nRungs(), RungWeights{})
+{
+    std::vector<CellSide> sides;
+    std::vector<vector> ofCell;
+    for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
+    {
+        const int lane = cell % width;
+        const auto rungs = slices_.rungsOf(cell);
+        sides.clear();
+        for (const std::ptrdiff_t rung : rungs)
+        {
+            const localIndex other = slices_.others()[rung][lane];
+            const localIndex boundaryFace = other - mesh.slot(0);
+            if (boundaryFace >= mesh.nInternalFaces())
+            {
+                sides.emplace_back(boundaryFace, false, other);
+            }
+            else if (other != cell)
+            {
+                sides.emplace_back(slices_.codes()[rung][lane] >> 2, (slices_.codes()[rung][lane] & 1) != 0,
+                                   other);
+            }
+        }
+        ofCell.resize(sides.size());
+        weigh(cell, sides, ofCell.data());
+        for (std::size_t i = 0; i < sides.size(); ++i)
+        {
+            for (int direction = 0; direction < 3; ++direction)
+            {
+                weights_[rungs[i]][direction][lane] = ofCell[i][direction];
+            }
+        }
+    }
+}
+
+void GradientStencil::apply(IndexRange cells, const scalar* values, vector* gradients) const
+{
+    using Lanes = SideSlices::Lanes;
+    forSlices(cells,
+              [=, this](std::ptrdiff_t first)
+              {
+                  const auto own = Lanes::load(values + first);
+                  Lanes::Pack x = {};
+                  Lanes::Pack y = {};
+                  Lanes::Pack z = {};
+                  for (const std::ptrdiff_t rung : slices_.rungsOf(first))
+                  {
+                      const RungWeights& weights = weights_[rung];
+                      simd::prefetch(&weights + rungsAhead,
+                                     values + slices_.others()[rung + SideSlices::lookAhead][0]);
+                      const auto change = Lanes::gather(values, slices_.others()[rung].data()) - own;
+                      x += change * Lanes::load(weights[0].data());
+                      y += change * Lanes::load(weights[1].data());
+                      z += change * Lanes::load(weights[2].data());
+                  }
+                  forLanes(
+                      [&](int lane)
+                      {
+                          if (first + lane >= cells.begin && first + lane < cells.end)
+                          {
+                              gradients[first + lane] = {x[lane], y[lane], z[lane]};
+                          }
+                      });
+              });
+}
+
+template<class T>
+void GradientStencil::apply(IndexRange cells, const T* values, Gradient<T>* gradients) const
+{
+    forEach(cells,
+            [=, this](std::ptrdiff_t cell)
+            {
+                const std::size_t lane = static_cast<std::size_t>(cell) % width;
+                const auto own = simd::load(values + cell);
+                PackedGradient<T> sum;
+                for (const std::ptrdiff_t rung : slices_.rungsOf(cell))
+                {
+                    const RungWeights& weights = weights_[rung];
+                    simd::prefetch((&weights)[rungsAhead].data()->data() + 3 * lane,
+                                   values + slices_.others()[rung + SideSlices::lookAhead][lane]);
+                    const auto change = simd::load(values + slices_.others()[rung][lane]) - own;
+                    sum.x += weights[0][lane] * change;
+                    sum.y += weights[1][lane] * change;
+                    sum.z += weights[2][lane] * change;
+                }
+                sum.store(gradients + cell, scalar{1});
+            });
+}
+
+template<class T>
+GradientKernel<T> GradientStencil::kernel(const CellField<T>& field) const
+{
+    return [this, field = field.share()](IndexRange cells, Gradient<T>* gradients)
+    { apply(cells, field->data(), gradients); };
+}
+
+#define HALOCLINE_INSTANTIATE(T)                                                                             \
+    template GradientKernel<T> GradientStencil::kernel(const CellField<T>&) const;
+HALOCLINE_FOR_FIELD_TYPES(HALOCLINE_INSTANTIATE)
+#undef HALOCLINE_INSTANTIATE
+
+} // namespace halocline::detail
