@@ -3,6 +3,8 @@
 
 The real solver runs here on each number of ranks, however few the cores. Its messages and the time that each rank
 computes between them are recorded over four steps, and SimGrid replays them on a network of stated speed.
+The computing is timed twice: "crowded", while the ranks take turns on the cores, and "alone", when each repeats its
+steps three times on a core of its own, from the messages that it received.
 """
 import argparse
 import math
@@ -17,6 +19,8 @@ from harness import PROGRAMS, Case, RunFailed, cavity
 
 RECORDER = PROGRAMS.parent / "lib/librecorder.so"
 STEPS = range(3, 7)
+# The recordings of each rank: its own, and those of its copies.
+TRACES = {"alone": (1, 2, 3), "crowded": (0,)}
 
 
 @dataclass
@@ -30,8 +34,7 @@ class Step:
     seconds: float
 
 
-def record(case: Case, ranks: int, method: str) -> list[list[str]]:
-    """The lines of each rank's trace."""
+def record(case: Case, ranks: int, method: str) -> None:
     split = [2 ** ((int(math.log2(ranks)) + axis) // 3) for axis in range(3)]
     settings = f"coeffs {{ n ({split[0]} {split[1]} {split[2]}); }}" if method == "hierarchical" else ""
     case.write("system/decomposeParDict", f"numberOfSubdomains {ranks}; method {method}; {settings}")
@@ -41,10 +44,17 @@ def record(case: Case, ranks: int, method: str) -> list[list[str]]:
     case.measure(["mpirun", "--oversubscribe", "--bind-to", "none", "--mca", "mpi_yield_when_idle", "1",
                   "-np", str(ranks), "env", f"LD_PRELOAD={RECORDER}", "HALOCLINE_TRANSPORT=mpi",
                   str(PROGRAMS / "icoFoam"), "-parallel"])
-    traces = [(case.folder / "trace" / str(rank)).read_text().splitlines() for rank in range(ranks)]
-    for line in (line for trace in traces for line in trace if " unknown " in line):
-        raise RunFailed(f"the replay cannot follow this call of a step: {line}")
-    return traces
+
+
+def median_trace(files: list[Path]) -> list[str]:
+    """The lines of recordings of one rank, with the median of each stretch of computing."""
+    trace = []
+    for lines in zip(*(file.read_text().splitlines() for file in files), strict=True):
+        if " unknown " in lines[0]:
+            raise RunFailed(f"the replay cannot follow this call of a step: {lines[0]}")
+        trace.append(sorted(lines, key=lambda line: int(line.split()[-1]))[len(lines) // 2]
+                     if " compute " in lines[0] else lines[0])
+    return trace
 
 
 def replay(folder: Path, traces: list[list[str]], options: argparse.Namespace) -> float:
@@ -76,13 +86,14 @@ def replay(folder: Path, traces: list[list[str]], options: argparse.Namespace) -
     return float(found[1])
 
 
-def simulate(case: Case, ranks: int, options: argparse.Namespace) -> Step:
-    traces = record(case, ranks, options.method)
+def simulate(case: Case, name: str, ranks: int, options: argparse.Namespace) -> Step:
+    traces = [median_trace([case.folder / f"trace/{rank}.{copy}" for copy in TRACES[name]]) for rank in range(ranks)]
     steps = case.log().split("\nTime = ")[STEPS.start:STEPS.stop]
     iterations = sum(map(int, re.findall(r"for p,.* (\d+)$", "".join(steps), re.MULTILINE)))
     actions = [Counter(line.split()[1] for line in trace) for trace in traces]
     computing = max(sum(int(line.split()[2]) for line in trace if " compute " in line) for trace in traces)
-    totals = (iterations, *(max(counts[action] for counts in actions) for action in ("isend", "allreduce")),
+    # A reduction with an operator of our own ends in a broadcast.
+    totals = (iterations, max(counts["isend"] for counts in actions), actions[0]["allreduce"] + actions[0]["bcast"],
               computing * 1e-9, replay(case.folder / "trace", traces, options))
     return Step(ranks, *(total / len(STEPS) for total in totals))
 
@@ -128,19 +139,21 @@ def main() -> None:
     parser.add_argument("--overhead", type=float, default=0.5, help="of a send or a receive, in microseconds")
     parser.add_argument("--chart", type=Path, help="draw the speed-up in this SVG file")
     options = parser.parse_args()
-    steps = []
+    steps: dict[str, list[Step]] = {name: [] for name in TRACES}
     with tempfile.TemporaryDirectory(prefix="halocline-") as scratch:
         case = cavity(Path(scratch) / "case", options.cells)
         case.set("controlDict", f"deltaT {0.5 / options.cells}; endTime {0.5 / options.cells * STEPS.stop};")
         case.ours("blockMesh")
-        print("ranks  pressure iterations  messages  reductions  computing  simulated step  efficiency")
+        print("ranks  pressure iterations  messages  reductions  computing  simulated step  efficiency  timed")
         for ranks in options.ranks:
-            steps.append(step := simulate(case, ranks, options))
-            print(f"{ranks:5} {step.iterations:20.1f} {step.messages:9.0f} {step.reductions:11.1f}"
-                  f" {1e3 * step.computing:7.1f} ms {1e3 * step.seconds:12.1f} ms {efficiency(step, steps[0]):11.0%}",
-                  flush=True)
-    if options.chart and len(steps) > 1:
-        write_scaling_chart(options.chart, steps, f"{options.cells ** 3:,} cells, {options.latency:g} µs and "
+            record(case, ranks, options.method)
+            for name, series in steps.items():
+                series.append(step := simulate(case, name, ranks, options))
+                print(f"{ranks:5} {step.iterations:20.1f} {step.messages:9.0f} {step.reductions:11.1f}"
+                      f" {1e3 * step.computing:7.1f} ms {1e3 * step.seconds:12.1f} ms"
+                      f" {efficiency(step, series[0]):11.0%}  {name}", flush=True)
+    if options.chart and len(options.ranks) > 1:
+        write_scaling_chart(options.chart, steps["alone"], f"{options.cells ** 3:,} cells, {options.latency:g} µs and "
                             f"{options.bandwidth:g} Gbit/s between hosts of {options.cores} cores")
 
 

@@ -74,6 +74,21 @@ std::vector<globalLabel> wantedOf(std::string_view pattern, int count)
     return wanted;
 }
 
+/// Values that never change stay in the cache of a rank that reads them in place, as PETSc's does. A solver's
+/// do change, so this first writes to each cache line of them.
+template<class Exchange>
+auto afterChanging(std::vector<double>& values, const Exchange& exchange)
+{
+    return [&]
+    {
+        for (std::size_t i = 0; i < values.size(); i += 64 / sizeof(double))
+        {
+            values[i] += 1;
+        }
+        exchange();
+    };
+}
+
 void compareGraph(std::string_view pattern, int count)
 {
     const std::vector<globalLabel> wanted = wantedOf(pattern, count);
@@ -107,6 +122,9 @@ void compareGraph(std::string_view pattern, int count)
     { return fmt::format("{} of {}, {}", what, count, pattern); };
     compare(name("broadcast"), broadcast, "PETSc", peersBroadcast);
     compare(name("reduce"), sum, "PETSc", peersSum);
+    compare(name("fresh broadcast"), afterChanging(owned, broadcast), "PETSc",
+            afterChanging(peersOwned, peersBroadcast));
+    compare(name("fresh reduce"), afterChanging(ghosts, sum), "PETSc", afterChanging(peersGhosts, peersSum));
     compare(name("set-up"), makePlan, "PETSc", [&] { const StarForest made(layout, peersWanted); });
     petsc(PetscLayoutDestroy(&layout));
 }

@@ -3,6 +3,8 @@
 // between Pstream and MPI, so it needs HALOCLINE_TRANSPORT=mpi. The first two steps, which set things up, and
 // the last, which writes, are left out.
 
+#include "Understudy.hpp"
+
 #include <io/Time.hpp>
 
 #include <dlfcn.h>
@@ -17,6 +19,9 @@ namespace
 {
 
 constexpr int stepsToSetUp = 2;
+constexpr int stepsRecorded = 4;
+
+Understudy understudy;
 
 /// Only time on a core counts, so ranks may outnumber the cores.
 std::int64_t nanosecondsOnCore()
@@ -46,16 +51,31 @@ std::int64_t bytesOf(int count, MPI_Datatype type)
     return std::int64_t{count} * size;
 }
 
+std::span<std::byte> bufferOf(void* data, int count, MPI_Datatype type)
+{
+    return {static_cast<std::byte*>(data), static_cast<std::size_t>(bytesOf(count, type))};
+}
+
 class Trace
 {
 public:
     void beginStep()
     {
-        if (++step_ == stepsToSetUp + 1)
+        // The copy's first step warms its caches, and makes the pages that it shares with the rank its own.
+        if (++step_ == stepsToSetUp)
+        {
+            understudy.engage();
+        }
+        if (step_ == stepsToSetUp + 1)
         {
             open();
         }
         call([] { return 0; }, [&] { file_ << std::exchange(lines_, {}) << std::flush; });
+        if (step_ == stepsToSetUp + stepsRecorded + 1)
+        {
+            file_.close();
+            understudy.perform(rank_);
+        }
     }
 
     /// Notes the computing since the last call, makes this one, and lets `note` describe it.
@@ -120,7 +140,7 @@ private:
     void open()
     {
         PMPI_Comm_rank(MPI_COMM_WORLD, &rank_);
-        file_.open(fmt::format("trace/{}", rank_));
+        file_.open(fmt::format("trace/{}.{}", rank_, understudy.number()));
         for (int trial = 0; trial < 100; ++trial)
         {
             resumed_ = nanosecondsOnCore();
@@ -159,59 +179,70 @@ void halocline::Time::advance()
 int MPI_Isend(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
               MPI_Request* request)
 {
-    return trace.call([&] { return PMPI_Isend(data, count, type, to, tag, comm, request); },
+    const auto real = [&] { return PMPI_Isend(data, count, type, to, tag, comm, request); };
+    return trace.call([&] { return understudy.start({}, request, real); },
                       [&] { trace.started(*request, true, to, tag, comm, bytesOf(count, type)); });
 }
 
 int MPI_Irecv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm,
               MPI_Request* request)
 {
-    return trace.call([&] { return PMPI_Irecv(data, count, type, from, tag, comm, request); },
+    const auto real = [&] { return PMPI_Irecv(data, count, type, from, tag, comm, request); };
+    return trace.call([&] { return understudy.start(bufferOf(data, count, type), request, real); },
                       [&] { trace.started(*request, false, from, tag, comm, bytesOf(count, type)); });
 }
 
 int MPI_Wait(MPI_Request* request, MPI_Status* status)
 {
-    return trace.call([&] { return PMPI_Wait(request, status); },
+    const auto real = [&](MPI_Status* own) { return PMPI_Wait(request, own); };
+    return trace.call([&] { return understudy.finish(request, status, real); },
                       [before = *request] { trace.tested(before, true); });
 }
 
 int MPI_Test(MPI_Request* request, int* done, MPI_Status* status)
 {
-    return trace.call([&] { return PMPI_Test(request, done, status); },
+    *done = 1;
+    const auto real = [&](MPI_Status* own) { return PMPI_Test(request, done, own); };
+    return trace.call([&] { return understudy.finish(request, status, real); },
                       [done, before = *request] { trace.tested(before, *done != 0); });
 }
 
 int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op op, MPI_Comm comm)
 {
-    return trace.call([&] { return PMPI_Allreduce(from, to, count, type, op, comm); },
+    const auto real = [&](MPI_Status*) { return PMPI_Allreduce(from, to, count, type, op, comm); };
+    return trace.call([&] { return understudy.receive(bufferOf(to, count, type), MPI_STATUS_IGNORE, real); },
                       [&] { trace.collective(comm, fmt::format("allreduce {} 0", bytesOf(count, type))); });
 }
 
 int MPI_Bcast(void* data, int count, MPI_Datatype type, int root, MPI_Comm comm)
 {
-    return trace.call([&] { return PMPI_Bcast(data, count, type, root, comm); }, [&]
-                      { trace.collective(comm, fmt::format("bcast {} {}", bytesOf(count, type), root)); });
+    const auto real = [&](MPI_Status*) { return PMPI_Bcast(data, count, type, root, comm); };
+    return trace.call(
+        [&] { return understudy.receive(bufferOf(data, count, type), MPI_STATUS_IGNORE, real); },
+        [&] { trace.collective(comm, fmt::format("bcast {} {}", bytesOf(count, type), root)); });
 }
 
 int MPI_Barrier(MPI_Comm comm)
 {
-    return trace.call([&] { return PMPI_Barrier(comm); }, [&] { trace.collective(comm, "barrier"); });
+    return trace.call([&] { return understudy.acts() ? MPI_SUCCESS : PMPI_Barrier(comm); },
+                      [&] { trace.collective(comm, "barrier"); });
 }
 
 int MPI_Send(const void* data, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
 {
-    return trace.call([&] { return PMPI_Send(data, count, type, to, tag, comm); },
-                      [&] { trace.completed(true, to, tag, comm, bytesOf(count, type)); });
+    return trace.call(
+        [&] { return understudy.acts() ? MPI_SUCCESS : PMPI_Send(data, count, type, to, tag, comm); },
+        [&] { trace.completed(true, to, tag, comm, bytesOf(count, type)); });
 }
 
 int MPI_Recv(void* data, int count, MPI_Datatype type, int from, int tag, MPI_Comm comm, MPI_Status* status)
 {
-    return trace.call([&] { return PMPI_Recv(data, count, type, from, tag, comm, status); },
+    const auto real = [&](MPI_Status* own) { return PMPI_Recv(data, count, type, from, tag, comm, own); };
+    return trace.call([&] { return understudy.receive(bufferOf(data, count, type), status, real); },
                       [&] { trace.completed(false, from, tag, comm, bytesOf(count, type)); });
 }
 
-// A streamed message is received as soon as it is found.
+// A streamed message counts as received as soon as it is found.
 int MPI_Mprobe(int from, int tag, MPI_Comm comm, MPI_Message* message, MPI_Status* status)
 {
     const auto note = [&]
@@ -220,7 +251,14 @@ int MPI_Mprobe(int from, int tag, MPI_Comm comm, MPI_Message* message, MPI_Statu
         PMPI_Get_count(status, MPI_BYTE, &bytes);
         trace.completed(false, status->MPI_SOURCE, status->MPI_TAG, comm, bytes);
     };
-    return trace.call([&] { return PMPI_Mprobe(from, tag, comm, message, status); }, note);
+    const auto real = [&](MPI_Status* own) { return PMPI_Mprobe(from, tag, comm, message, own); };
+    return trace.call([&] { return understudy.receive({}, status, real); }, note);
+}
+
+int MPI_Imrecv(void* data, int count, MPI_Datatype type, MPI_Message* message, MPI_Request* request)
+{
+    const auto real = [&] { return PMPI_Imrecv(data, count, type, message, request); };
+    return trace.call([&] { return understudy.start(bufferOf(data, count, type), request, real); }, [] {});
 }
 
 // Making a plan and non-blocking reductions pass through these. A trace that has them
