@@ -10,7 +10,12 @@ void Hierarchy::prepare(FaceMatrix& matrix, const Equation& equation, const floa
     const auto refresh = [&](Multigrid::Couplings couplings)
     { return multigrid_->refresh(matrix.values(), rowSum, request.kind, couplings); };
     constexpr int fewCycles = 8;
-    const bool solvesAreShort = std::ranges::max(latestCycles_) < fewCycles;
+    const int longest = std::ranges::max(latestCycles_);
+
+    // Solves that were as long on fresh aggregates do not call for new ones.
+    leastLongest_ = age_ < 2 ? 0 : age_ == 2 ? longest : std::min(leastLongest_, longest);
+    const bool solvesAreShort =
+        longest < fewCycles || (longest < 2 * fewCycles && 4 * longest <= 5 * leastLongest_);
     latestCycles_ = {0, latestCycles_[0], latestCycles_[1]};
     if (std::exchange(served_, request) == request)
     {
@@ -36,7 +41,7 @@ void Hierarchy::prepare(FaceMatrix& matrix, const Equation& equation, const floa
 
         // Couplings that keep shifting would otherwise cost more in coarsening than in cycles.
         constexpr int cyclesPerCoarsening = 50;
-        patience_ = std::min(patience_ + cyclesPerCoarsening, 4 * cyclesPerCoarsening);
+        patience_ = std::min(2 * patience_ + cyclesPerCoarsening, 20 * cyclesPerCoarsening);
     }
 
     // Coarsening takes more memory than anything else, so all that can be made again makes way.

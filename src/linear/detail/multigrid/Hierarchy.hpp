@@ -58,6 +58,9 @@ private:
 
     /// Those of the last solves, since loose and tight ones take turns.
     std::array<int, 3> latestCycles_{};
+
+    /// The least that the longest of those has been on the present aggregates.
+    int leastLongest_ = 0;
 };
 
 } // namespace halocline::linear
