@@ -77,6 +77,12 @@ public:
         T* const faces = values().data();
         const T* const cells = field_.data();
         const localIndex* const owners = mesh().owner().data() + patch_.start;
+        if (hasZeroGradient())
+        {
+            std::transform(owners, owners + patch_.size, faces,
+                           [cells](localIndex cell) { return cells[cell]; });
+            return;
+        }
         constexpr localIndex blockSize = 64;
         FaceRule<T> found[blockSize];
         for (localIndex first = 0; first < patch_.size; first += blockSize)

@@ -16,7 +16,7 @@ T transformed([[maybe_unused]] const tensor& map, const T& value)
     }
     else if constexpr (VectorValue<T>)
     {
-        return map * value;
+        return transformed(map, value);
     }
     else if constexpr (SymmTensorValue<T>)
     {
@@ -52,15 +52,26 @@ void extrapolateBoundary(CellField<T>& field)
         const std::span<T> faces = field.on(patch);
         const T* const cells = field.data();
         const localIndex* const owners = mesh.owner().data() + patch.start;
-        for (std::ptrdiff_t i = 0; i < std::ssize(faces); ++i)
+        const auto fill = [&](auto valueOf)
         {
-            upcoming.prefetchOwner(patch.start + i, cells);
-            faces[i] = cells[owners[i]];
+            for (localIndex i = 0; i < patch.size; ++i)
+            {
+                upcoming.prefetchOwner(patch.start + i, cells);
+                faces[i] = valueOf(patch.start + i, cells[owners[i]]);
+            }
+        };
+        if (mirrored)
+        {
+            fill([&](localIndex face, const T& inside) { return symmetricPart(mesh.normal(face), inside); });
         }
-        for (localIndex i = 0; (mirrored || patch.rotation) && i < patch.size; ++i)
+        else if (!std::is_arithmetic_v<T> && patch.rotation)
         {
-            faces[i] = mirrored ? symmetricPart(mesh.normal(patch.start + i), faces[i])
-                                : transformed(*patch.rotation, faces[i]);
+            fill([turn = *patch.rotation](localIndex /*face*/, const T& inside)
+                 { return transformed(turn, inside); });
+        }
+        else
+        {
+            fill([](localIndex /*face*/, const T& inside) { return inside; });
         }
     }
 }

@@ -30,6 +30,14 @@ T* derivativesIn(Gradient<T>& gradient)
 template<class T>
 T transformed(const tensor& map, const T& value);
 
+/// The same for a vector, inline since a wedge has two faces to turn for each cell. Not collective.
+inline vector transformed(const tensor& map, const vector& value)
+{
+    const auto row = [&](int i)
+    { return map(i, 0) * value[0] + map(i, 1) * value[1] + map(i, 2) * value[2]; };
+    return {row(0), row(1), row(2)};
+}
+
 /// The mean of a value and its mirror image in a plane. Not collective.
 template<class T>
 T symmetricPart(const vector& normal, const T& value)

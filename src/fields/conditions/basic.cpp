@@ -229,11 +229,25 @@ public:
         }
     }
 
-    FaceRule<T> rule(localIndex i) const override
+    FaceRule<T> rule(localIndex i) const final
     {
-        const T& inside = this->cellValue(i);
-        return {slope_, transformed(*this->patch().rotation, inside) - cmptMultiply(slope_, inside)};
+        if constexpr (std::is_arithmetic_v<T>)
+        {
+            return {1, 0};
+        }
+        else
+        {
+            const T& inside = this->cellValue(i);
+            return {slope_, transformed(*this->patch().rotation, inside) - cmptMultiply(slope_, inside)};
+        }
     }
+
+    void rules(localIndex first, std::span<FaceRule<T>> found) const final
+    {
+        std::ranges::generate(found, [&] { return rule(first++); });
+    }
+
+    bool hasZeroGradient() const final { return std::is_arithmetic_v<T>; }
 
 private:
     T slope_ = filledWith<T>(1);

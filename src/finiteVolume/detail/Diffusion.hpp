@@ -2,6 +2,7 @@
 
 #include <finiteVolume/Diffusivity.hpp>
 #include <finiteVolume/FvSchemes.hpp>
+#include <finiteVolume/detail/wedges.hpp>
 #include <finiteVolume/sharedGrad.hpp>
 
 namespace halocline::detail
@@ -40,6 +41,24 @@ struct Diffusion
     {
         auto [mean, scheme] = schemesOf(field.mesh()).template laplacian<T>(term);
         return {diffusivity.onFaces(field.mesh(), mean), std::move(scheme), field};
+    }
+
+    /// Calls `visit(face, what its chord adds to the flux)` for each face of a wedge.
+    template<class Visit>
+    void forWedgeFluxes(const CellField<T>& field, const Visit& visit) const
+    {
+        IndexRange known{0, 0};
+        scalar values[faceBlockSize];
+        forWedgeChords(field,
+                       [&](localIndex face, const T& excess)
+                       {
+                           if (face >= known.end)
+                           {
+                               known = {face, std::min(face + faceBlockSize, field.mesh().nFaces())};
+                               coefficient.values(known, values);
+                           }
+                           visit(face, T(values[face - known.begin] * conductances[face] * excess));
+                       });
     }
 
     Diffusivity::OnFaces coefficient;

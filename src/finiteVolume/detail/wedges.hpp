@@ -15,11 +15,24 @@ void forWedgeChords([[maybe_unused]] const CellField<T>& field, [[maybe_unused]]
         const FvMesh& mesh = field.mesh();
         for (const Patch& patch : mesh.patches())
         {
-            for (localIndex face = patch.start; patch.rotation && face < patch.end(); ++face)
+            if (!patch.rotation)
+            {
+                continue;
+            }
+            const tensor turn = *patch.rotation;
+            const tensor toExcess = (tensor::Identity() + turn * turn) / 2 - turn;
+            for (localIndex face = patch.start; face < patch.end(); ++face)
             {
                 const T& inside = field[mesh.owner()[face]];
-                const T onFace = transformed(*patch.rotation, inside);
-                visit(face, T((inside + transformed(*patch.rotation, onFace)) / 2 - onFace));
+                if constexpr (VectorValue<T>)
+                {
+                    visit(face, transformed(toExcess, inside));
+                }
+                else
+                {
+                    const T onFace = transformed(turn, inside);
+                    visit(face, T((inside + transformed(turn, onFace)) / 2 - onFace));
+                }
             }
         }
     }

@@ -4,7 +4,6 @@
 
 #include <fields/checks.hpp>
 #include <finiteVolume/detail/Diffusion.hpp>
-#include <finiteVolume/detail/wedges.hpp>
 
 namespace halocline::fvc
 {
@@ -86,13 +85,7 @@ FaceField<T> diffusiveFlux(const detail::Diffusion<T>& diffusion, const CellFiel
             std::transform(factors, factors + faces.size(), diffusion.conductances.begin() + faces.begin,
                            coefficients, std::multiplies<>());
         });
-    detail::forWedgeChords(field,
-                           [&](localIndex face, const T& excess)
-                           {
-                               scalar coefficient = 0;
-                               diffusion.coefficient.values({face, face + 1}, &coefficient);
-                               result[face] += coefficient * diffusion.conductances[face] * excess;
-                           });
+    diffusion.forWedgeFluxes(field, [&](localIndex face, const T& flux) { result[face] += flux; });
     if (diffusion.tangentialFlux)
     {
         std::ranges::transform(result.values(), diffusion.tangentialFlux->values(), result.data(),

@@ -2,7 +2,6 @@
 
 #include <finiteVolume/detail/Diffusion.hpp>
 #include <finiteVolume/detail/TimeLevels.hpp>
-#include <finiteVolume/detail/wedges.hpp>
 #include <finiteVolume/fvc.hpp>
 
 #include <bit>
@@ -11,6 +10,20 @@ namespace halocline::fvm
 {
 namespace
 {
+
+/// Calls `visit(faces, the rules of their values)` for each block of a condition's patch.
+template<class T, class Visit>
+void forRuleBlocks(const BoundaryCondition<T>& condition, const Visit& visit)
+{
+    const Patch& patch = condition.patch();
+    FaceRule<T> rules[faceBlockSize];
+    forBlocks(patch.size, faceBlockSize,
+              [&](IndexRange part)
+              {
+                  condition.rules(part.begin, std::span(rules, part.size()));
+                  visit(IndexRange{patch.start + part.begin, patch.start + part.end}, rules);
+              });
+}
 
 using DensityLevels = detail::TimeLevels<scalar, Place::cells>;
 
@@ -103,16 +116,20 @@ void addDiv(FvMatrix<T>& matrix, scalar sign, const FaceField<scalar>& flux, con
         {add, Term::Couplings::general, correction ? Term::Outflow::sourceOnly : Term::Outflow::none});
     for (const auto& condition : psi.conditions())
     {
-        const Patch& patch = condition->patch();
-        for (localIndex face = patch.start; face < patch.end(); ++face)
+        if (std::ranges::all_of(flux.on(condition->patch()), [](scalar out) { return out == 0; }))
         {
-            if (const scalar out = sign * flux[face]; out != 0)
-            {
-                const FaceRule<T> value = condition->rule(face - patch.start);
-                matrix.addToDiagonal(mesh.owner()[face], bounded ? -out : 0);
-                matrix.addBoundaryOutflow(face, {out * value.slope, out * value.offset});
-            }
+            continue;
         }
+        forRuleBlocks(*condition,
+                      [&](IndexRange faces, const FaceRule<T>* rules)
+                      {
+                          for (localIndex face = faces.begin; face < faces.end; ++face, ++rules)
+                          {
+                              const scalar out = sign * flux[face];
+                              matrix.addToDiagonal(mesh.owner()[face], bounded ? -out : 0);
+                              matrix.addBoundaryOutflow(face, {out * rules->slope, out * rules->offset});
+                          }
+                      });
     }
 }
 
@@ -148,37 +165,26 @@ void addBoundaryDiffusion(FvMatrix<T>& matrix, scalar sign, const detail::Diffus
     const T* tangential = diffusion.tangentialFlux ? diffusion.tangentialFlux->data() : nullptr;
     for (const auto& condition : psi.conditions())
     {
-        const Patch& patch = condition->patch();
         if (condition->hasZeroGradient() && tangential == nullptr)
         {
             continue;
         }
-        forBlocks(
-            patch.size, faceBlockSize,
-            [&](IndexRange part)
+        const auto add = [&](IndexRange faces, const FaceRule<T>* rules)
+        {
+            scalar coefficients[faceBlockSize];
+            diffusion.coefficient.values(faces, coefficients);
+            for (localIndex face = faces.begin; face < faces.end; ++face, ++rules)
             {
-                const localIndex first = patch.start + part.begin;
-                scalar coefficients[faceBlockSize];
-                FaceRule<T> rules[faceBlockSize];
-                diffusion.coefficient.values({first, first + part.size()}, coefficients);
-                condition->rules(part.begin, std::span(rules, part.size()));
-                for (localIndex i = 0; i < part.size(); ++i)
-                {
-                    const scalar coupling = sign * coefficients[i] * conductances[first + i];
-                    const T across = tangential != nullptr ? T(sign * tangential[first + i]) : zero<T>();
-                    matrix.addBoundaryOutflow(first + i, {coupling * (rules[i].slope - filledWith<T>(1)),
-                                                          coupling * rules[i].offset + across});
-                }
-            });
+                const scalar coupling = sign * coefficients[face - faces.begin] * conductances[face];
+                const T across = tangential != nullptr ? T(sign * tangential[face]) : zero<T>();
+                matrix.addBoundaryOutflow(
+                    face, {coupling * (rules->slope - filledWith<T>(1)), coupling * rules->offset + across});
+            }
+        };
+        forRuleBlocks(*condition, add);
     }
-    detail::forWedgeChords<T>(psi,
-                              [&](localIndex face, const T& excess)
-                              {
-                                  scalar coefficient = 0;
-                                  diffusion.coefficient.values({face, face + 1}, &coefficient);
-                                  const scalar coupling = sign * coefficient * conductances[face];
-                                  matrix.addBoundaryOutflow(face, {zero<T>(), coupling * excess});
-                              });
+    diffusion.forWedgeFluxes(psi, [&](localIndex face, const T& flux)
+                             { matrix.addBoundaryOutflow(face, {zero<T>(), sign * flux}); });
 }
 
 template<class T>

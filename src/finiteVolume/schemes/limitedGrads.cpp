@@ -82,14 +82,15 @@ struct GradientBounds
 
     vector toFace(std::ptrdiff_t cell, const CellSide& side) const
     {
-        return faceCentres[side.face()] - centres[cell];
+        const vector& face = faceCentres[side.face()];
+        return {face[0] - centres[cell][0], face[1] - centres[cell][1], face[2] - centres[cell][2]};
     }
 
     /// Whether the value beyond a face is a bound of its own, and not the cell's value again.
     bool binds(const CellSide& side) const
     {
         const std::ptrdiff_t onBoundary = side.face() - field->mesh().nInternalFaces();
-        return onBoundary < 0 || fixedFaces[onBoundary];
+        return onBoundary < 0 || fixedFaces[onBoundary] != 0;
     }
 
     /// Takes from the gradient, along the way to the face alone, what leads out of the range.
@@ -97,8 +98,13 @@ struct GradientBounds
     {
         const auto slack = widening * (range.rise - range.fall);
         const auto foretold = gradient.along(way);
-        gradient.add(way / way.squaredNorm(),
-                     simd::max(simd::min(foretold, range.rise + slack), range.fall - slack) - foretold);
+        const auto change = simd::max(simd::min(foretold, range.rise + slack), range.fall - slack) - foretold;
+
+        // Most faces need nothing, and the branch lets the next one start without waiting for this.
+        if (simd::dot(change, change) != 0)
+        {
+            gradient.add(way, 1 / (way[0] * way[0] + way[1] * way[1] + way[2] * way[2]) * change);
+        }
     }
 
     std::shared_ptr<const CellField<T>> field;
@@ -106,7 +112,7 @@ struct GradientBounds
     const vector* centres;
     const vector* faceCentres;
     const SidesInFileOrder* sides;
-    std::vector<bool> fixedFaces;
+    std::vector<char> fixedFaces;
 };
 
 /// Keeps each face within the range of all the cell's neighbours, and leaves the other directions alone.
