@@ -9,7 +9,7 @@ halocline_add_library(turbulence
         conditions/nutWallFunctions.cpp conditions/turbulentInlets.cpp
         models/SpalartAllmaras.cpp models/kEpsilon.cpp models/kOmega.cpp models/kOmegaSST.cpp
         models/kOmegaSSTLM.cpp
-        LES/LESModel.cpp LES/algebraicModels.cpp LES/kEqn.cpp LES/detachedEddyModels.cpp
+        LES/LESModel.cpp LES/algebraicModels.cpp LES/dynamicKEqn.cpp LES/kEqn.cpp LES/detachedEddyModels.cpp
         LES/geometricDeltas.cpp LES/wallDeltas.cpp detail/NearestWalls.cpp
     PUBLIC Halocline::finiteVolume
     PRIVATE Boost::headers)

@@ -64,6 +64,9 @@ wale.same("org_WALE", lambda case: case.write(MODEL, "simulationType LES; LES { 
                                                      "smoothCoeffs { delta cubeRootVol; } }"))
 energy = smagorinsky.option("kEqn", les("LESModel kEqn;"), fields=("U", "p", "nut", "k"))
 energy.option("kEqn_constants", les("kEqnCoeffs { Ck 0.05; } Ce 0.8;"))
+dynamic = energy.option("dynamicKEqn", les("LESModel dynamicKEqn; dynamicKEqnCoeffs { filter simple; }"), parallel=True)
+dynamic.same("dynamicKEqn_constants", les("Ce 0.8;"), warns="Ce has no effect")
+dynamic.refused("unknown_filter", les("dynamicKEqnCoeffs { filter laplace; }"), saying="'laplace'")
 smagorinsky.refused("unknown_LES_model", les("LESModel DeardorffDiffStress;"), saying="'DeardorffDiffStress'")
 smagorinsky.refused("unknown_width", les("delta SLADelta;"), saying="'SLADelta'")
 

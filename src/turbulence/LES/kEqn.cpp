@@ -23,9 +23,9 @@ private:
         const auto production = pointwise(
             "G", [](scalar nut, const tensor& gradU) { return nut * productionByNu(gradU); }, nut_,
             *fvc::sharedGrad(U_));
-        fvScalarMatrix kEqn =
-            transport(k_, eddyDiffusivity("DkEff", 1),
-                      production - fvm::SuSp(2.0 / 3 * fvc::div(phi_), k_) - fvm::Sp(lossRate, k_));
+        fvScalarMatrix kEqn = transport(k_, eddyDiffusivity("DkEff", 1),
+                                        production - fvm::SuSp(2.0 / 3 * fvc::div(phi_, Ghosts::unread), k_) -
+                                            fvm::Sp(lossRate, k_));
         solveBounded(kEqn, kMin_);
     }
 
