@@ -60,7 +60,7 @@ TEST(Transport, LearnsToSweepAlongTheFlow)
 
 TEST(Transport, StartsSweepsFromTheSolvesBefore)
 {
-    const Part part(hexahedra({12, 12, 8}), Partition::slabs);
+    const Part part(hexahedra({12, 12, 8}), Partition::firstEmpty);
     System system(part, {.mass = 2, .convection = 1});
     const Array<scalar> first = system.source;
     const Array<scalar> second = system.times(system.sampleField(1));

@@ -37,8 +37,8 @@ public:
 
     Outcome outcome() const { return failed_ ? Outcome::gaveUp : Outcome::finished; }
 
-    /// Ends an iteration without its residual, and so without a reduction, if that cannot have met the goal.
-    /// It is so when the last one was measured and was far off.
+    /// Ends an iteration without its residual, and so without a reduction, if that is unlikely to have met
+    /// the goal. It is so when the last one was measured and was far off.
     bool skipsMeasurement()
     {
         constexpr double mostFall = 100;

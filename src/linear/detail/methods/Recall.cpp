@@ -8,8 +8,8 @@ namespace halocline::linear
 int Recall::apply(const IterationContext& context, Unknowns unknowns)
 {
     applied_ = false;
-    tried_ = std::ranges::all_of(unknowns, [this](const Unknown* unknown)
-                                 { return !solves_[unknown->index][1].residual.empty(); });
+    tried_ = std::ranges::all_of(unknowns,
+                                 [this](const Unknown* unknown) { return solves_[unknown->index][1].kept; });
     if (!tried_)
     {
         return 0;
@@ -88,6 +88,7 @@ void Recall::remember(localIndex nPaddedRows, Unknowns unknowns, int nSweeps)
     {
         auto& [newer, older] = solves_[unknown->index];
         std::swap(newer, older);
+        newer.kept = true;
         newer.residual.assign(unknown->r, unknown->r + nPaddedRows);
         newer.correction.assign(unknown->correction, unknown->correction + nPaddedRows);
     }

@@ -24,6 +24,8 @@ public:
 private:
     struct Solve
     {
+        /// The same on all ranks, even one without rows.
+        bool kept = false;
         Array<float> residual;
         Array<float> correction;
     };

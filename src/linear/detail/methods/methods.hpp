@@ -50,7 +50,7 @@ struct SweepHistory
 /// Sweeps of the unknowns' corrections, which they leave pending, for as long as they promise to be the
 /// quickest way. With a history they are Gauss-Seidel's, of which two count as an iteration.
 /// Without one they are Jacobi's, of which four do, and which do not depend on the partition.
-/// `recall` may be null, and needs a history.
+/// `recall` may be null, and is not used without a history.
 Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory* history, Recall* recall);
 
 enum class DoublePreconditioner
