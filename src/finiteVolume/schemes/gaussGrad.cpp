@@ -18,21 +18,21 @@ struct GaussStencil
             return;
         }
         bool closed = true;
-        stencil.emplace(mesh,
-                        [&](localIndex cell, std::span<const CellSide> sides, vector* weights)
-                        {
-                            vector gap = vector::Zero();
-                            scalar surface = 0;
-                            for (const CellSide& side : sides)
-                            {
-                                const vector& area = mesh.Sf()[side.face()];
-                                *weights++ =
-                                    (side.owned() - mesh.weights()[side.face()]) / mesh.V()[cell] * area;
-                                gap += side.sign() * area;
-                                surface += area.lpNorm<1>();
-                            }
-                            closed = closed && gap.lpNorm<1>() <= scalar(1e-12) * surface;
-                        });
+        stencil.emplace(
+            mesh,
+            [&](localIndex cell, std::span<const CellSide> sides, vector* weights)
+            {
+                vector gap = vector::Zero();
+                scalar surface = 0;
+                for (const CellSide& side : sides)
+                {
+                    const vector& area = mesh.Sf()[side.face()];
+                    *weights++ = (side.owned() - mesh.weights()[side.face()]) / mesh.V()[cell] * area;
+                    gap += side.sign() * area;
+                    surface += area.lpNorm<1>();
+                }
+                closed = closed && gap.lpNorm<1>() <= scalar(sizeof(scalar) == 4 ? 1e-5 : 1e-12) * surface;
+            });
 
         // Between empty patches that are not parallel, even a uniform field has a gradient.
         if (!closed)

@@ -67,10 +67,11 @@ public:
         {
             slips.emplace(overlap.face, overlap.slip);
         }
-        const scalar extent = mesh.lowerBound().cwiseAbs().cwiseMax(mesh.upperBound().cwiseAbs()).maxCoeff();
-        const scalar rounding = 16 * std::numeric_limits<scalar>::epsilon() * extent;
         const auto areaOf = [&](localIndex face) -> vector
         {
+            const scalar extent =
+                mesh.C()[mesh.owner()[face]].cwiseAbs().maxCoeff() + mesh.delta(face).lpNorm<1>();
+            const scalar rounding = 16 * std::numeric_limits<scalar>::epsilon() * extent;
             const scalar conductance = mesh.conductances()[face];
             vector area = mesh.Sf()[face] - conductance * mesh.delta(face);
             if (const auto slip = slips.find(face); slip != slips.end())
