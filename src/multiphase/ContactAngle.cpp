@@ -113,7 +113,23 @@ private:
     scalar speedScale_;
 };
 
+/// openfoam.org's one name for all models, of which this is the constant one.
+class AnyContactAngle : public ConstantContactAngle
+{
+public:
+    AnyContactAngle(CellField<scalar>& field, const Patch& patch, const Dictionary& settings)
+        : ConstantContactAngle(field, patch, settings)
+    {
+        if (settings.getOr<scalar>("uTheta", 0) != 0)
+        {
+            throw settings.error("uTheta",
+                                 "only a constant contactAngle is supported; see dynamicAlphaContactAngle");
+        }
+    }
+};
+
 const bool contactAnglesAdded =
+    BoundaryCondition<scalar>::Table::add<AnyContactAngle>("contactAngle") &&
     BoundaryCondition<scalar>::Table::add<ConstantContactAngle>("constantAlphaContactAngle") &&
     BoundaryCondition<scalar>::Table::add<DynamicContactAngle>("dynamicAlphaContactAngle");
 

@@ -1,6 +1,7 @@
 #include <multiphase/correctInitialFlux.hpp>
 
 #include <fields/dimensionSets.hpp>
+#include <finiteVolume/FvSolution.hpp>
 #include <finiteVolume/flowReports.hpp>
 #include <finiteVolume/fvc.hpp>
 #include <finiteVolume/fvm.hpp>
@@ -27,11 +28,14 @@ void correctInitialFlux(surfaceScalarField& phi, const volVectorField& U, const 
     const ReferenceLevel level(pcorr, Dictionary::parse("pcorrRefCell 0; pcorrRefValue 0;"));
     adjustPhi(phi, U, pcorr);
     const dimensionedScalar rAUf("rAUf", dimViscosity / p.dimensions(), scalar{1});
+
+    // OpenFOAM 2.x has one entry for all correctors.
+    const bool hasFinalEntry = mesh.shared<FvSolution>().settings().subDict("solvers").found("pcorrFinal");
     while (control.correctNonOrthogonal())
     {
         fvScalarMatrix equation(fvm::laplacian(rAUf, pcorr) == fvc::div(phi));
         level.applyTo(equation);
-        equation.solve(control.finalNonOrthogonalIter());
+        equation.solve(control.finalNonOrthogonalIter() && hasFinalEntry);
         if (control.finalNonOrthogonalIter())
         {
             phi -= equation.flux();

@@ -71,13 +71,18 @@ class Functions(FlowTest):
                     surfaces ( u { type isoSurface; isoField mag(U); isoValues (0.3 0.31); } ); }
             gate { type surfaceFieldValue; regionType sampledSurface; name gate; operation areaNormalIntegrate;
                 fields (U);
-                   sampledSurfaceDict { type plane; point (0.5 0 0); normal (1 0 0); } }"""), "icoFoam", ranks=2)
+                   sampledSurfaceDict { type plane; point (0.5 0 0); normal (1 0 0); } }
+            old { type faceSource; source sampledSurface; sourceName old; operation areaNormalIntegrate; fields (U);
+                  valueOutput false;
+                  sampledSurfaceDict { type plane; basePoint (0.25 0 0); normalVector (1 0 0); } }"""),
+                           "icoFoam", ranks=2)
         self.assert_close(sum(numbers(case, "line/0.02/line_U.xy"), []),
                           [x for i in range(11) for x in (i / 10, i / 10, 0, 0)])
         self.assertEqual(rows(case, "faces/0.02/line_U.csv")[0], ["y", "U_0", "U_1", "U_2"])
         self.assert_close([row[1] for row in numbers(case, "faces/0.02/line_U.csv")], [i / 8 for i in range(9)])
         self.assert_close(numbers(case, "at/0/U")[0], [0.02, 0.33, 0, 0])
         self.assert_close(numbers(case, "gate/0/surfaceFieldValue.dat")[0], [0.02, 0.5])
+        self.assert_close(numbers(case, "old/0/surfaceFieldValue.dat")[0], [0.02, 0.5])
         side = numbers(case, "side/0.02/U_cutPlane.raw")
         self.assertEqual(len(side), 7 * 9)
         self.assert_close([row[3] for row in side], [row[1] for row in side])

@@ -93,6 +93,10 @@ closed.refused("no_density", fluids("air { rho 0; }"), saying="rho must be posit
 closed.refused("no_sub_cycle", phase("nAlphaSubCycles 0;"), saying="nAlphaSubCycles must be from 1")
 closed.refused("no_cAlpha", replace("system/fvSolution", "cAlpha 1;", ""), saying="cAlpha")
 closed.refused("backward_fraction", scheme("ddt", "default", "backward"), saying="ddt scheme of a phase fraction")
+ORG_ANGLE = "contactAngle; theta0 50; limit none; value uniform 0"
+closed.same("org_contactAngle", patch("alpha.water", "back", ORG_ANGLE), like=TABLE.rows["contact_none"])
+closed.refused("org_dynamic_angle", patch("alpha.water", "back", f"{ORG_ANGLE}; uTheta 1"), saying="only a constant")
+closed.same("no_pcorrFinal", replace("system/fvSolution", '"(p_rgh|pcorr).*"', '"(p_rgh.*|pcorr)"'))
 closed.refused("reflex_angle", contact("none", angles="theta0 200"), saying="theta0 must be from 0 to 180")
 
 Options = TABLE.tests()

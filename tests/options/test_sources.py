@@ -195,6 +195,12 @@ spinning.option("Coriolis_latitude", source("atmCoriolisUSource; selectionMode a
 FRAMES = "constant/MRFProperties"
 FRAME = write(FRAMES, "one { cellZone block; origin (1 0.5 0.5); axis (0.1 0.2 1); omega 1.5; }")
 rotor = steady.option("MRF", FRAME, parallel=True)
+OLD_FRAME = source(f"MRFSource; {ZONE} MRFSourceCoeffs {{ origin (1 0.5 0.5); axis (0.1 0.2 1); omega constant 1.5; }}",
+                   "system/fvOptions")
+old_rotor = steady.same("MRFSource", OLD_FRAME, like=rotor)
+old_rotor.same("MRFSource_inactive", change("active no;", "system/fvOptions"), like=steady)
+rotor.refused("frames_in_both_files", OLD_FRAME, saying="keep one of the two")
+rotor.same("header_repeated", append(FRAMES, "FoamFile { format ascii; class dictionary; }"))
 stator = rotor.option("MRF_still_patch", change("nonRotatingPatches (bottom);", FRAMES))
 rotor.same("MRF_inactive", change("active no;", FRAMES), like=steady)
 stator.same("MRFnoSlip", append("system/controlDict", "solver incompressibleFluid;"), patch("U", "back", "MRFnoSlip"),

@@ -30,6 +30,12 @@ transient.same("old_terms", scheme("div", "default", "none"), scheme("laplacian"
 transient.same("old_flowRate", patch("U", "left", "flowRateInletVelocity; flowRate 0.8"),
                like=transient.option("flowRate", patch("U", "left", "flowRateInletVelocity; volumetricFlowRate 0.8")))
 
+transient.refused("groovyBC", patch("U", "left", 'groovyBC; valueExpression "vector(1,0,0)"'), saying="exprFixedValue")
+transient.refused("macro_in_other_case", append("constant/transportProperties", "Nu0 0.1; nu $nu0;"),
+                  saying="did you mean '$Nu0'?")
+transient.same("stock_libs", append("system/controlDict", 'libs ("libscotchDecomp.so" "libOpenFOAM.so");'))
+transient.same("other_libs", append("system/controlDict", 'libs (forces "libmine.so");'), warns="data: libmine.so")
+
 # openfoam.org
 MODULAR = (append("system/controlDict", "application foamRun; solver incompressibleFluid;"),
            renamed("constant/turbulenceProperties", "constant/momentumTransport"),

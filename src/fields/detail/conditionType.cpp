@@ -2,6 +2,8 @@
 
 #include <fields/detail/coded.hpp>
 
+#include <algorithm>
+
 namespace halocline::detail
 {
 
@@ -11,6 +13,11 @@ std::string conditionType(const Dictionary& entry, const std::vector<std::string
     if (tokens.peek().text.starts_with("coded"))
     {
         throw tokens.error(refusalOfCodedCondition(entry));
+    }
+    if (tokens.peek().is("groovyBC") && std::ranges::count(types, "groovyBC") == 0)
+    {
+        throw tokens.error(
+            "groovyBC is not supported. exprFixedValue takes its valueExpression, as valueExpr");
     }
     std::string type = tokens.choose("boundary condition", types);
     entry.audit();

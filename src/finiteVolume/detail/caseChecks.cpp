@@ -3,6 +3,8 @@
 #include <Pstream/output.hpp>
 #include <Pstream/reduce.hpp>
 #include <Pstream/warning.hpp>
+#include <finiteVolume/detail/frameSources.hpp>
+#include <fmt/ranges.h>
 
 namespace halocline::detail
 {
@@ -32,6 +34,18 @@ void refuseUnhandledFeatures(Simulation& run, const std::vector<CaseFeature>& ha
             }
         }
     }
+    for (const char* folder : {"constant", "system"})
+    {
+        const Dictionary file = readUnhandled(CaseFeature::MRF, folder, "fvOptions");
+        for (const Entry& entry : file.entries())
+        {
+            if (isFrameSource(entry) && entry.dictionary.getOr("active", true) &&
+                std::ranges::count(handled, CaseFeature::fvOptions) > 0)
+            {
+                run.refuse(file.error(entry.key, "a rotating frame is not supported by this solver"));
+            }
+        }
+    }
     const Dictionary motion = readUnhandled(CaseFeature::movingMesh, "constant", "dynamicMeshDict");
     if (!motion.empty() && motion.getOr<std::string>("dynamicFvMesh", "") != "staticFvMesh")
     {
@@ -44,15 +58,30 @@ void warnOfLibraries(const Dictionary& controlDict)
     const auto isOpenFoams = [](const Token& token)
     {
         return !token.isText() ||
-               matchesPattern("(lib)?(atmosphericModels|fvOptions|fvModels|fvConstraints|forces|sampling|"
-                              "(field|solver|utility)FunctionObjects|turbulenceModels|"
-                              "incompressibleTurbulenceModels)(\\.so)?",
-                              token.text);
+               matchesPattern(
+                   "(lib)?(atmosphericModels|fvOptions|fvModels|fvConstraints|forces|sampling|"
+                   "(field|solver|utility)FunctionObjects|turbulenceModels|"
+                   "incompressible(Turbulence|RAS|LES|Transport)Models?|OpenFOAM|finiteVolume|meshTools|"
+                   "decompositionMethods|(scotch|ptscotch|metis)Decomp)(\\.so|\\.dylib|\\.dll)?",
+                   token.text);
     };
     const Entry* entry = controlDict.findEntry("libs");
-    if (entry != nullptr && (entry->isDict() || !std::ranges::all_of(*entry->tokens, isOpenFoams)))
+    if (entry == nullptr)
     {
-        warning("controlDict's libs are not loaded, since a case is only data; see -lib");
+        return;
+    }
+    std::vector<std::string> others = entry->isDict() ? entry->dictionary.keys() : std::vector<std::string>();
+    for (std::size_t i = 0; !entry->isDict() && i < entry->tokens->size(); ++i)
+    {
+        if (const Token& token = (*entry->tokens)[i]; !isOpenFoams(token))
+        {
+            others.push_back(token.text);
+        }
+    }
+    if (!others.empty())
+    {
+        warning("controlDict's libs are not loaded, since a case is only data: {}. See -lib",
+                fmt::join(others, ", "));
     }
 }
 

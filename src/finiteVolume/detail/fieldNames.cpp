@@ -67,7 +67,8 @@ void excuseFieldNames(const Dictionary& table, const FvMesh& mesh, const std::ve
     {
         for (const std::string& word : wordsIn(entry.isPattern() ? entry.key : ""))
         {
-            if (const auto meant = likelyMeant(withoutFinal(word), usualFields()); meant && !isField(word))
+            if (const auto meant = likelyMeant(withoutFinal(word), usualFields());
+                meant && !isField(word) && mesh.hasFieldFile(*meant))
             {
                 warning(entry.location
                             .error(fmt::format(

@@ -3,6 +3,7 @@
 #include <Pstream/output.hpp>
 #include <fields/TimeFunction.hpp>
 #include <finiteVolume/CellSelection.hpp>
+#include <finiteVolume/detail/frameSources.hpp>
 #include <finiteVolume/detail/shapes.hpp>
 
 #include <Eigen/Geometry>
@@ -99,10 +100,51 @@ struct MRFZones::Frame
     std::vector<scalar> sweeps;
 };
 
+namespace
+{
+
+/// The frames of a file of sources, in the form of MRFProperties.
+Dictionary framesAmong(const Dictionary& sources)
+{
+    Dictionary frames(sources.location());
+    for (const Entry& entry : sources.entries())
+    {
+        if (detail::isFrameSource(entry))
+        {
+            entry.markRead();
+            Dictionary settings = entry.dictionary;
+            settings.merge(entry.dictionary.subDictOrEmpty("MRFSourceCoeffs"));
+            if (!settings.getOr("active", true))
+            {
+                settings.ignoreAll();
+            }
+            frames.setDict(entry.key, std::move(settings));
+        }
+    }
+    return frames;
+}
+
+} // namespace
+
 MRFZones::MRFZones(const FvMesh& mesh) : mesh_(mesh)
 {
     const std::string name = "constant/MRFProperties";
-    if (mesh.hasDictionary(name))
+    const std::string sources =
+        mesh.hasDictionary("constant/fvOptions") ? "constant/fvOptions" : "system/fvOptions";
+    const Dictionary older =
+        mesh.hasDictionary(sources) ? framesAmong(mesh.readDictionary(sources)) : Dictionary();
+    if (!older.empty() && mesh.hasDictionary(name))
+    {
+        throw older.error(older.keys().front(),
+                          "frames are given both here and in MRFProperties: keep one of the two");
+    }
+    if (!older.empty())
+    {
+        read(older);
+        watch_ =
+            mesh.watchDictionary(sources, [this](const Dictionary& entries) { read(framesAmong(entries)); });
+    }
+    else if (mesh.hasDictionary(name))
     {
         const Dictionary file = mesh.readDictionary(name);
         file.audit();

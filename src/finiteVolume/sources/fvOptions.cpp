@@ -5,6 +5,7 @@
 #include <finiteVolume/FvOption.hpp>
 #include <finiteVolume/MRFZones.hpp>
 #include <finiteVolume/Simulation.hpp>
+#include <finiteVolume/detail/frameSources.hpp>
 
 #include <set>
 
@@ -13,14 +14,14 @@ namespace halocline
 namespace
 {
 
-/// The entries that are switched on.
+/// The entries that are switched on, but for those that MRFZones reads.
 std::vector<const Entry*> activeSourcesIn(const Dictionary& file)
 {
     const Dictionary* wrapped = file.findDict("options");
     std::vector<const Entry*> active;
     for (const Entry& entry : (wrapped != nullptr && !wrapped->found("type") ? *wrapped : file).entries())
     {
-        if (!entry.isDict())
+        if (!entry.isDict() || (wrapped == nullptr && detail::isFrameSource(entry)))
         {
             continue;
         }

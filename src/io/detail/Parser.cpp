@@ -190,7 +190,12 @@ void Parser::readEntries(char closer, int openedAt)
         }
         else if (!token.is(';'))
         {
+            const bool repeatsHeader = closer == '\0' && token.is("FoamFile");
             readEntry(std::move(token), mode_);
+            if (repeatsHeader)
+            {
+                scopes_.current().remove("FoamFile");
+            }
         }
     }
 }

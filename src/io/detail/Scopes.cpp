@@ -5,6 +5,7 @@
 #include <io/casePaths.hpp>
 #include <io/detail/Lexer.hpp>
 #include <io/detail/Usage.hpp>
+#include <io/unreadKeys.hpp>
 
 #include <algorithm>
 #include <cctype>
@@ -293,12 +294,18 @@ Scopes::Meaning Scopes::resolve(std::string_view macro, const FileLocation& wher
     }
     if (entry == nullptr && !variable)
     {
-        const Error unknown =
-            where.error(fmt::format("'${}' is neither an earlier entry nor an environment variable", name));
         if (open_.back().tolerant)
         {
             return {};
         }
+        std::optional<std::string> meant;
+        for (auto scope = open_.rbegin(); scope != open_.rend() && !meant; ++scope)
+        {
+            meant = likelyMeant(name, scope->dictionary->keys());
+        }
+        const Error unknown =
+            where.error(fmt::format("'${}' is neither an earlier entry nor an environment variable{}", name,
+                                    meant ? fmt::format(" (did you mean '${}'?)", *meant) : ""));
         // OpenFOAM passes over such a `$name;`, and cases rely on that.
         if (!asKey)
         {

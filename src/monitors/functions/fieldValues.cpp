@@ -203,7 +203,8 @@ public:
         {
             throw settings.error("name", fmt::format("no {} with values fits '{}'", type_, unmatched));
         }
-        if (settings.getOr("writeFields", false) && settings.found("surfaceFormat"))
+        if (settings.getOr("writeFields", settings.getOr("valueOutput", false)) &&
+            settings.found("surfaceFormat"))
         {
             format_.emplace(settings, "surfaceFormat");
             faces_.addFaceCorners(mesh);
@@ -354,8 +355,8 @@ private:
     std::vector<localIndex> cells_;
 };
 
-const bool fieldValuesAdded =
-    addBuiltIn<SurfaceFieldValue>({"surfaceFieldValue"}) && addBuiltIn<VolFieldValue>({"volFieldValue"});
+const bool fieldValuesAdded = addBuiltIn<SurfaceFieldValue>({"surfaceFieldValue", "faceSource"}) &&
+                              addBuiltIn<VolFieldValue>({"volFieldValue", "cellSource"});
 
 } // namespace
 } // namespace halocline::detail
