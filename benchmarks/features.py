@@ -104,7 +104,8 @@ FEATURES: dict[str, list[Edit]] = {
     "semiImplicitSource": [source(f"vectorSemiImplicitSource; {ZONE} volumeMode specific; "
                                   "sources { U ((0.2 0 0) -0.1); }")],
     "DarcyForchheimer": [source(f"""explicitPorositySource; explicitPorositySourceCoeffs {{ {ZONE}
-        type DarcyForchheimer; d (1e4 2e4 3e4); f (1 2 3); coordinateSystem {{ origin (0 0 0); e1 (1 0 0); e2 (0 1 0); }} }}""")],
+        type DarcyForchheimer; d (1e4 2e4 3e4); f (1 2 3);
+        coordinateSystem {{ origin (0 0 0); e1 (1 0 0); e2 (0 1 0); }} }}""")],
     "actuationDiskSource": [source(f"actuationDiskSource; {ZONE} diskDir (1 0 0); Cp 0.38; Ct 0.58; diskArea 0.2; "
                                    "upstreamPoint (0.51 0.51 0.51);")],
     "limitVelocity": [source("limitVelocity; selectionMode all; max 1.05;")],
@@ -117,12 +118,14 @@ FEATURES: dict[str, list[Edit]] = {
     "mapped": [blocks(inlet="mappedPatch; sampleMode nearestCell; offset (0.51 0 0)"),
                fields(U_inlet="mapped; interpolationScheme cell; setAverage true; average (1 0 0)")],
     "timeVaryingMappedFixedValue": [inlet_table, fields(U_inlet="timeVaryingMappedFixedValue")],
-    "uniformNormalFixedValue": [fields(U_inlet="uniformNormalFixedValue; uniformValue constant -1", U_outlet="advective")],
+    "uniformNormalFixedValue": [fields(U_inlet="uniformNormalFixedValue; uniformValue constant -1",
+                                       U_outlet="advective")],
     "fixedNormalInletOutletVelocity": [fields(U_inlet="fixedNormalInletOutletVelocity; fixTangentialInflow true; "
                                                       "normalVelocity { type fixedValue; value uniform (1 0 0); }")],
     "fanPressure": [fields(U_inlet="pressureInletOutletVelocity",
                            p_inlet="fanPressure; direction in; p0 uniform 0; fanCurve table ((0 1) (2 0))")],
-    "turbulentInlet": [fields(U_inlet="turbulentInlet; referenceField uniform (1 0 0); fluctuationScale (0.02 0.01 0.01)")],
+    "turbulentInlet": [fields(U_inlet="turbulentInlet; referenceField uniform (1 0 0); "
+                                      "fluctuationScale (0.02 0.01 0.01)")],
     "exprFixedValue": [fields(U_inlet='exprFixedValue; valueExpr "vector(1 + 0.1*sin(time()*pos().y()), 0, 0)"')],
     "atmosphere": [fields(U_inlet=f"atmBoundaryLayerInletVelocity; {AIR}", k_inlet=f"atmBoundaryLayerInletK; {AIR}",
                           epsilon_inlet=f"atmBoundaryLayerInletEpsilon; {AIR}",

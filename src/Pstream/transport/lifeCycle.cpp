@@ -74,7 +74,7 @@ void refuseForeignLauncher(const Call& call)
 }
 
 /// Open MPI spends 0.2 s in looking for a fabric. A run on one host that has none gets at once what that
-/// search would end with, unless the environment chooses.
+/// search would usually end with, unless the environment chooses.
 void skipFabricSearch()
 {
     const char* size = std::getenv("OMPI_COMM_WORLD_SIZE");
