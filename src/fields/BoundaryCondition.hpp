@@ -155,6 +155,7 @@ public:
     /// The face's present value.
     FaceRule<T> rule(localIndex i) const final { return {zero<T>(), this->value(i)}; }
 
+    /// The same for several faces.
     void rules(localIndex first, std::span<FaceRule<T>> found) const final
     {
         std::ranges::generate(found, [&] { return FixedCondition::rule(first++); });

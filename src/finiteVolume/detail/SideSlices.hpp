@@ -83,9 +83,8 @@ public:
                              [&](IndexRange cells)
                              {
                                  const BoundarySide* first = next;
-                                 for (; next != end && next->cell < cells.end; ++next)
-                                 {
-                                 }
+                                 next = std::find_if(first, end, [&](BoundarySide side)
+                                                     { return side.cell >= cells.end; });
                                  visit(cells, std::span(first, next));
                              });
     }

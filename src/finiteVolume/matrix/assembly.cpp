@@ -22,6 +22,9 @@ struct detail::KeptCouplings
     static constexpr int mostChanges = 3;
 };
 
+namespace detail
+{
+
 /// What a block of faces takes from the diagonals of its cells.
 struct DiagonalShares
 {
@@ -29,8 +32,12 @@ struct DiagonalShares
     scalar ofNeighbour[faceBlockSize];
 };
 
+} // namespace detail
+
 namespace
 {
+
+using detail::DiagonalShares;
 
 struct CouplingsByField
 {
@@ -79,16 +86,15 @@ void scatterBlock(const FvMesh& mesh, const FaceSums<T>& sums, const DiagonalSha
                  localIndex face, localIndex owner, localIndex neighbour)
              {
                  const std::ptrdiff_t i = face - first;
-                 Diagonal&& Source ? upcoming.prefetch(face, diag, source)
-                 : Diagonal        ? upcoming.prefetch(face, diag)
-                                   : upcoming.prefetch(face, source);
                  if constexpr (Diagonal)
                  {
+                     upcoming.prefetch(face, diag);
                      diag[owner] -= shares.ofOwner[i];
                      diag[neighbour] -= shares.ofNeighbour[i];
                  }
                  if constexpr (Source)
                  {
+                     upcoming.prefetch(face, source);
                      const simd::Packed<T> outflow = sums.outflow[i];
                      simd::store(source + owner, simd::pack(source[owner]) - outflow);
                      simd::store(source + neighbour, simd::pack(source[neighbour]) + outflow);

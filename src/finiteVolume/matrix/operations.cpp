@@ -12,10 +12,11 @@ namespace halocline
 
 using detail::componentsIn;
 using detail::SideSlices;
-using BoundarySides = std::span<const SideSlices::BoundarySide>;
 
 namespace
 {
+
+using BoundarySides = std::span<const SideSlices::BoundarySide>;
 
 /// What fixing some cells touches.
 struct FixedCells

@@ -2,6 +2,8 @@
 #include <finiteVolume/detail/sumsOfComponents.hpp>
 #include <finiteVolume/sharedGrad.hpp>
 
+#include <ranges>
+
 namespace halocline
 {
 namespace
@@ -84,11 +86,10 @@ public:
         forBlocks(mesh.nInternalFaces(), chunkSize,
                   [&](IndexRange faces)
                   {
-                      localIndex face = faces.begin;
-                      for (; face < faces.end && areaOf(face).isZero(0); ++face)
-                      {
-                      }
-                      starts_.push_back(face == faces.end ? -1 : std::exchange(size, size + chunkSize));
+                      const bool none =
+                          std::ranges::all_of(std::views::iota(faces.begin, faces.end),
+                                              [&](localIndex face) { return areaOf(face).isZero(0); });
+                      starts_.push_back(none ? -1 : std::exchange(size, size + chunkSize));
                   });
         values_.resize(size);
         for (localIndex face = 0; face < mesh.nInternalFaces(); ++face)
