@@ -52,7 +52,7 @@ void extrapolateBoundary(CellField<T>& field)
         const std::span<T> faces = field.on(patch);
         const T* const cells = field.data();
         const localIndex* const owners = mesh.owner().data() + patch.start;
-        const auto fill = [&](auto valueOf)
+        const auto fill = [&](const auto& valueOf)
         {
             for (localIndex i = 0; i < patch.size; ++i)
             {
