@@ -1,5 +1,4 @@
-#include <fields/functions.hpp>
-#include <turbulence/LESModel.hpp>
+#include <turbulence/detail/KEqn.hpp>
 
 namespace halocline
 {
@@ -7,11 +6,11 @@ namespace
 {
 
 /// kEqn with coefficients that each cell takes from the smallest resolved eddies (Kim and Menon 1995).
-class DynamicKEqn : public LESModel
+class DynamicKEqn : public detail::KEqn
 {
 public:
     DynamicKEqn(volVectorField& U, const surfaceScalarField& phi, const Dictionary& coefficients)
-        : LESModel(U, phi, coefficients), k_(mesh_, "k", {0, 2, -2}), kMin_(coefficient("kMin", 1e-15))
+        : KEqn(U, phi, coefficients)
     {
         coefficients.choose("filter", {"simple"});
         for (const char* key : {"Ck", "Ce"})
@@ -21,7 +20,6 @@ public:
                 coefficients.warn(key, fmt::format("{} has no effect, since dynamicKEqn works it out", key));
             }
         }
-        bound(k_, kMin_);
     }
 
 private:
@@ -86,18 +84,9 @@ private:
         const auto lossRate = pointwise(
             "lossRate", [](scalar ofCell, scalar k, scalar width) { return ofCell * std::sqrt(k) / width; },
             Ce, k_, delta());
-        const auto production = pointwise(
-            "G", [](scalar nut, const symmTensor& strain) { return 2 * nut * magSqr(strain); }, nut_,
-            scales.strain);
-        fvScalarMatrix kEqn = transport(k_, eddyDiffusivity("DkEff", 1),
-                                        production - fvm::SuSp(2.0 / 3 * fvc::div(phi_, Ghosts::unread), k_) -
-                                            fvm::Sp(lossRate, k_));
-        solveBounded(kEqn, kMin_);
+        solveK(lossRate);
         correctNut(scales);
     }
-
-    volScalarField k_;
-    const scalar& kMin_;
 };
 
 const bool dynamicKEqnAdded = LESModel::Table::add<DynamicKEqn>("dynamicKEqn");
