@@ -6,7 +6,6 @@ namespace
 {
 
 constexpr int width = SideSlices::width;
-constexpr std::ptrdiff_t rungsAhead = 32;
 
 } // namespace
 
@@ -64,7 +63,7 @@ void GradientStencil::apply(IndexRange cells, const scalar* values, vector* grad
                   for (const std::ptrdiff_t rung : slices_.rungsOf(first))
                   {
                       const RungWeights& weights = weights_[rung];
-                      simd::prefetch(&weights + rungsAhead,
+                      simd::prefetch(&weights + SideSlices::lookAhead,
                                      values + slices_.others()[rung + SideSlices::lookAhead][0]);
                       const auto change = Lanes::gather(values, slices_.others()[rung].data()) - own;
                       x += change * Lanes::load(weights[0].data());
@@ -94,7 +93,7 @@ void GradientStencil::apply(IndexRange cells, const T* values, Gradient<T>* grad
                 for (const std::ptrdiff_t rung : slices_.rungsOf(cell))
                 {
                     const RungWeights& weights = weights_[rung];
-                    simd::prefetch((&weights)[rungsAhead].data()->data() + 3 * lane,
+                    simd::prefetch((&weights)[SideSlices::lookAhead].data()->data() + 3 * lane,
                                    values + slices_.others()[rung + SideSlices::lookAhead][lane]);
                     const auto change = simd::load(values + slices_.others()[rung][lane]) - own;
                     sum.x += weights[0][lane] * change;
