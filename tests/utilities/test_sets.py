@@ -96,7 +96,7 @@ class Sets(FlowTest):
         """A run's first few shapes measure only the cells near their surfaces, unless all are measured by then."""
         shapes = [f"{{ name {name}; type cellSet; action new; source {NEW['cell'][name]} }}"
                   for name in ("box", "boxes", "turned", "ball", "rod", "tube", "half")]
-        measure_all = f"{{ name faces; type faceSet; action new; source {NEW['face']['boxFaces']} }}"
+        measure_all = f"{{ name faces; type faceSet; action new; source {NEW['face']['up']} }}"
         case = self.block((30, 24, 20), corners=WARPED, grading=(2, 0.5, 1.5))
         case.append("system/controlDict", "writeFormat ascii;")
         case.write("system/topoSetDict", f"actions ({measure_all} {' '.join(shapes)});")

@@ -113,4 +113,25 @@ Selection cellsIn(const Shape& shape, const SetStore& sets)
     return sets.where(Items::cells, [&](label cell) { return shape.holds(centres[cell]); });
 }
 
+Selection facesIn(const Shape& shape, const SetStore& sets)
+{
+    const PolyMesh& mesh = sets.mesh().mesh;
+    Selection result = sets.none(Items::faces);
+    forFaceGeometries(mesh.points, mesh.faces,
+                      [&](label face, std::span<const FaceGeometry> block)
+                      {
+                          for (const FaceGeometry& one : block)
+                          {
+                              result.marks[face++] = shape.holds(one.centre) ? Selection::in : Selection::out;
+                          }
+                      });
+    return result;
+}
+
+Selection pointsIn(const Shape& shape, const SetStore& sets)
+{
+    return sets.where(Items::points,
+                      [&](label point) { return shape.holds(sets.mesh().mesh.points[point]); });
+}
+
 } // namespace halocline::utilities

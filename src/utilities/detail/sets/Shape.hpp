@@ -19,7 +19,9 @@ struct Shape
     bool convex;
 };
 
-/// The cells whose centres it holds. Not collective.
+/// The cells or faces whose centres it holds, or the points. Not collective.
 Selection cellsIn(const Shape& shape, const SetStore& sets);
+Selection facesIn(const Shape& shape, const SetStore& sets);
+Selection pointsIn(const Shape& shape, const SetStore& sets);
 
 } // namespace halocline::utilities

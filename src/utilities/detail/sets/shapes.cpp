@@ -138,14 +138,9 @@ void addShapeSources(Sources& sources)
                 [read = read, items = items](const SetStore& sets, const Dictionary& settings)
             {
                 const Shape region = read(settings);
-                if (items == Items::cells)
-                {
-                    return cellsIn(region, sets);
-                }
-                const CaseMesh& mesh = sets.mesh();
-                const Array<vector>& centres =
-                    items == Items::points ? mesh.mesh.points : mesh.geometry().faceCentres;
-                return sets.where(items, [&](label item) { return region.holds(centres[item]); });
+                return items == Items::cells   ? cellsIn(region, sets)
+                       : items == Items::faces ? facesIn(region, sets)
+                                               : pointsIn(region, sets);
             };
         }
     }
