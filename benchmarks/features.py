@@ -114,6 +114,8 @@ FEATURES: dict[str, list[Edit]] = {
     "wedge": [wedge],
     "cyclicAMI": periodic("cyclicAMI"),
     "fan": periodic(jump="fan; jumpTable polynomial ((0.2 0) (-0.1 1))"),
+    "fixedJump": periodic(jump="fixedJump"),
+    "fixedShearStress": [fields(U_walls="fixedShearStress; tau (0.001 0 0)")],
     "porousBafflePressure": periodic(jump="porousBafflePressure; D 100; I 1; length 0.1"),
     "mapped": [blocks(inlet="mappedPatch; sampleMode nearestCell; offset (0.51 0 0)"),
                fields(U_inlet="mapped; interpolationScheme cell; setAverage true; average (1 0 0)")],

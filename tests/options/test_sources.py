@@ -199,6 +199,7 @@ OLD_FRAME = source(f"MRFSource; {ZONE} MRFSourceCoeffs {{ origin (1 0.5 0.5); ax
                    "system/fvOptions")
 old_rotor = steady.same("MRFSource", OLD_FRAME, like=rotor)
 old_rotor.same("MRFSource_inactive", change("active no;", "system/fvOptions"), like=steady)
+transport.refused("MRFSource_without_flow", OLD_FRAME, saying="a rotating frame is not supported by this solver")
 rotor.refused("frames_in_both_files", OLD_FRAME, saying="keep one of the two")
 rotor.same("header_repeated", append(FRAMES, "FoamFile { format ascii; class dictionary; }"))
 stator = rotor.option("MRF_still_patch", change("nonRotatingPatches (bottom);", FRAMES))
