@@ -10,6 +10,7 @@ using namespace halocline;
 
 static void buoyantBoussinesqPimpleFoam(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     volScalarField T(mesh, "T", dimTemperature);
     volScalarField p_rgh(mesh, "p_rgh", dimKinematicPressure);

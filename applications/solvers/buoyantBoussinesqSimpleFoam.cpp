@@ -9,6 +9,7 @@ using namespace halocline;
 
 static void buoyantBoussinesqSimpleFoam(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     volScalarField T(mesh, "T", dimTemperature);
     volScalarField p_rgh(mesh, "p_rgh", dimKinematicPressure);

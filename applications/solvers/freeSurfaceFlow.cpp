@@ -11,6 +11,7 @@ using namespace halocline;
 
 void solveFreeSurfaceFlow(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     volScalarField p_rgh(mesh, "p_rgh", dimPressure);
     volVectorField U(mesh, "U", dimVelocity);

@@ -7,6 +7,7 @@ using namespace halocline;
 
 static void icoFoam(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     const CaseDiffusivity nu(mesh, "nu");
     volScalarField p(mesh, "p", dimKinematicPressure);

@@ -7,6 +7,7 @@ using namespace halocline;
 
 static void laplacianFoam(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     volScalarField T(mesh, "T");
     std::optional<volScalarField> varyingDT;

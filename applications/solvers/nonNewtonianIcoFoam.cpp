@@ -8,6 +8,7 @@ using namespace halocline;
 
 static void nonNewtonianIcoFoam(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     volScalarField p(mesh, "p", dimKinematicPressure);
     volVectorField U(mesh, "U", dimVelocity);

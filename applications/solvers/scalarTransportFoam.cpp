@@ -7,6 +7,7 @@ using namespace halocline;
 
 static void scalarTransportFoam(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     const CaseDiffusivity DT(mesh, "DT");
     volScalarField T(mesh, "T");

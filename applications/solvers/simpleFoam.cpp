@@ -7,6 +7,7 @@ using namespace halocline;
 
 static void simpleFoam(Simulation& run)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     volScalarField p(mesh, "p", dimKinematicPressure);
     volVectorField U(mesh, "U", dimVelocity);

@@ -8,6 +8,7 @@ using namespace halocline;
 
 void solveTransientFlow(Simulation& run, const std::string& algorithm)
 {
+    run.economise();
     const FvMesh& mesh = run.mesh();
     volScalarField p(mesh, "p", dimKinematicPressure);
     volVectorField U(mesh, "U", dimVelocity);

@@ -1,6 +1,7 @@
 #include <buoyancy/BuoyantCorrector.hpp>
 
 #include <buoyancy/detail/permeableWall.hpp>
+#include <fields/Economies.hpp>
 #include <finiteVolume/FvSolution.hpp>
 #include <finiteVolume/MRFZones.hpp>
 #include <finiteVolume/flowReports.hpp>
@@ -26,6 +27,7 @@ BuoyantCorrector::BuoyantCorrector(const fvVectorMatrix& UEqn, FaceField<scalar>
       rAUf_(fvc::interpolate(rAU_)),
       force_(std::move(force))
 {
+    phi.mesh().shared<Economies>().setFluxRequired(pressure.p_rgh().name());
     rAUf_.rename("rAUf");
     matchOf({}, "==", phi.quantity(),
             productOf("(rAUf*" + force_.name() + ')', rAUf_.quantity(), force_.quantity()));

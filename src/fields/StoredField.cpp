@@ -1,5 +1,6 @@
 #include <fields/StoredField.hpp>
 
+#include <fields/Economies.hpp>
 #include <fields/detail/FieldFiles.hpp>
 #include <fields/detail/FieldJumps.hpp>
 #include <fields/detail/patchNames.hpp>
@@ -88,6 +89,7 @@ void StoredField<T, Where>::write() const
 template<class T, Place Where>
 const Field<T, Where>& StoredField<T, Where>::oldTime() const
 {
+    keepsOld_ = true;
     if (!old_)
     {
         old_.emplace(*this);
@@ -108,6 +110,11 @@ void StoredField<T, Where>::storeOldTimes()
 {
     checkStep();
     previous_.reset();
+    const bool wanted = keepsOld_ || keepsOldOld_ || keepsPrevious_;
+    if (std::exchange(hasSeenStep_, true) && !wanted && this->mesh().template shared<Economies>().begun())
+    {
+        return old_.reset();
+    }
     shiftOldTimes();
 }
 

@@ -25,7 +25,7 @@ template<class T, Place Where>
 class StoredField : public Field<T, Where>, public RegisteredField
 {
 public:
-    /// The values with which the present step began.
+    /// The values with which the present step began. See Simulation::economise.
     const Field<T, Where>& oldTime() const;
 
     /// The values a step before those. They are kept from the first call on, and are null until there are
@@ -92,6 +92,8 @@ private:
     mutable std::optional<Field<T, Where>> old_;
     std::optional<Field<T, Where>> oldOld_;
     mutable std::optional<Field<T, Where>> previous_;
+    bool hasSeenStep_ = false;
+    mutable bool keepsOld_ = false;
     mutable bool keepsOldOld_ = false;
     mutable bool keepsPrevious_ = false;
 };

@@ -4,7 +4,7 @@ halocline_add_library(finiteVolume
         detail/caseChecks.cpp detail/fieldNames.cpp runSolver.cpp
         PressureCorrector.cpp TransportModel.cpp flowReports.cpp pressureSteps.cpp
         Diffusivity.cpp detail/Divergence.cpp kernels.cpp sharedGrad.cpp
-        detail/GradientStencil.cpp detail/SideSlices.cpp
+        detail/FaceLookahead.cpp detail/GradientStencil.cpp detail/SideSlices.cpp
         matrix/Terms.cpp matrix/assembly.cpp matrix/operations.cpp matrix/solving.cpp
         operators/fvcCells.cpp operators/fvcFaces.cpp operators/fvcTime.cpp operators/fvm.cpp
         operators/viscousStress.cpp

@@ -1,6 +1,7 @@
 #include <finiteVolume/Diffusivity.hpp>
 
 #include <fields/checks.hpp>
+#include <finiteVolume/detail/FaceLookahead.hpp>
 
 namespace halocline
 {
@@ -12,17 +13,26 @@ using OnFaces = Diffusivity::OnFaces;
 OnFaces givenOnFaces(const FaceField<scalar>& field)
 {
     return {[field = field.share()](IndexRange faces, scalar* values)
-            { std::copy_n(field->data() + faces.begin, faces.size(), values); }, field.version(), nullptr};
+            { std::copy_n(field->data() + faces.begin, faces.size(), values); }, 0, nullptr};
 }
 
 OnFaces meanOnFaces(const CellField<scalar>& field, Diffusivity::Mean mean)
 {
     const scalar* weights = field.mesh().weights().data();
     const scalar* cells = field.data();
-    const auto linear = [=](localIndex face, localIndex owner, localIndex neighbour)
+    const auto linear = [=, field = field.share(),
+                         ahead = detail::FaceLookahead(field.mesh())](IndexRange faces, scalar* values)
     {
-        simd::prefetchPast(weights + face, cells + neighbour);
-        return simd::lerp(weights[face], cells[owner], cells[neighbour]);
+        const FvMesh& mesh = field->mesh();
+        detail::streamFaces(
+            mesh, faces,
+            [&](std::ptrdiff_t face)
+            {
+                ahead.byFace(face, weights, mesh.owner().data(), mesh.neighbour().data());
+                ahead.bySlot(face, cells);
+            },
+            [=](std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t neighbour)
+            { values[face - faces.begin] = simd::lerp(weights[face], cells[owner], cells[neighbour]); });
     };
     const auto harmonic = [=, nInternal = field.mesh().nInternalFaces()](localIndex face, localIndex owner,
                                                                          localIndex neighbour)
@@ -33,9 +43,9 @@ OnFaces meanOnFaces(const CellField<scalar>& field, Diffusivity::Mean mean)
     };
     if (mean == Diffusivity::Mean::harmonic)
     {
-        return {faceValuesKernel(field.mesh(), harmonic, field.share()), ~field.version(), nullptr};
+        return {faceValuesKernel(field.mesh(), harmonic, field.share()), 0, nullptr};
     }
-    return {faceValuesKernel(field.mesh(), linear, field.share()), field.version(), nullptr};
+    return {linear, 0, nullptr};
 }
 
 /// Splits `tensorAt(face, owner, neighbour)` into what acts along the face's normal and the rest.
@@ -90,18 +100,31 @@ OnFaces fieldOnFaces(const Field<T, Where>& field, const FvMesh& mesh, Diffusivi
     }
 }
 
+template<class T, Place Where>
+std::uint64_t identityOf(const Field<T, Where>& field, Diffusivity::Mean mean)
+{
+    const std::array parts{field.version(), static_cast<std::uint64_t>(mean),
+                           static_cast<std::uint64_t>(Where)};
+    return fingerprint(std::as_bytes(std::span(parts)));
+}
+
 } // namespace
 
 template<class T, Place Where>
 Diffusivity::Diffusivity(const Field<T, Where>& field)
-    : Diffusivity(field.quantity(), [field = field.share()](const FvMesh& mesh, Mean mean)
-                  { return fieldOnFaces(*field, mesh, mean); })
+    : Diffusivity(field.quantity(),
+                  [field = field.share()](const FvMesh& mesh, Mean mean, bool identified)
+                  {
+                      OnFaces result = fieldOnFaces(*field, mesh, mean);
+                      result.identity = identified ? identityOf(*field, mean) : 0;
+                      return result;
+                  })
 {
 }
 
 Diffusivity::Bringer Diffusivity::uniformValue(scalar value)
 {
-    return [value](const FvMesh& /*mesh*/, Mean /*mean*/) -> OnFaces
+    return [value](const FvMesh& /*mesh*/, Mean /*mean*/, bool /*identified*/) -> OnFaces
     {
         return {[value](IndexRange faces, scalar* values) { std::fill_n(values, faces.size(), value); },
                 fingerprint(std::as_bytes(std::span(&value, 1))), nullptr};
@@ -110,8 +133,12 @@ Diffusivity::Bringer Diffusivity::uniformValue(scalar value)
 
 Diffusivity::Bringer Diffusivity::uniformValue(const tensor& value)
 {
-    return [value](const FvMesh& mesh, Mean /*mean*/)
-    { return splitOnFaces(mesh, [&](localIndex, localIndex, localIndex) { return value; }); };
+    return [value](const FvMesh& mesh, Mean /*mean*/, bool /*identified*/)
+    {
+        OnFaces result = splitOnFaces(mesh, [&](localIndex, localIndex, localIndex) { return value; });
+        result.identity = fingerprint(std::as_bytes(std::span(&value, 1)));
+        return result;
+    };
 }
 
 template Diffusivity::Diffusivity(const CellField<scalar>&);

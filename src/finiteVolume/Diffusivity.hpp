@@ -42,10 +42,13 @@ public:
     const Quantity& quantity() const { return quantity_; }
 
     /// Throws for a field of another mesh.
-    OnFaces onFaces(const FvMesh& mesh, Mean mean) const { return bringToFaces_(mesh, mean); }
+    OnFaces onFaces(const FvMesh& mesh, Mean mean) const { return bringToFaces_(mesh, mean, true); }
+
+    /// The same for one who does not read the identity, which costs a pass over a field.
+    OnFaces anonymousOnFaces(const FvMesh& mesh, Mean mean) const { return bringToFaces_(mesh, mean, false); }
 
 private:
-    using Bringer = std::function<OnFaces(const FvMesh&, Mean)>;
+    using Bringer = std::function<OnFaces(const FvMesh&, Mean, bool identified)>;
 
     Diffusivity(Quantity quantity, Bringer bringer)
         : quantity_(std::move(quantity)), bringToFaces_(std::move(bringer))

@@ -157,6 +157,9 @@ public:
     /// For an Adder: joins the pass over the internal faces.
     void addFaceTerm(FaceTerm<T> term) { faceTerms_.push_back(std::move(term)); }
 
+    /// For an Adder: false once it is plain that no FaceTerm::identity will be read.
+    bool mayReuseCouplings() const;
+
     /// For an Adder: joins the pass over the cells.
     void addCellTerm(CellTerm<T> term) { cellTerms_.push_back(std::move(term)); }
 
@@ -214,7 +217,7 @@ public:
     /// The part of H that a field of ones gives.
     CellField<scalar> H1() const;
 
-    /// The face fluxes of the equation's terms, which balance as exactly as it was solved.
+    /// The face fluxes of the equation's terms, which balance as exactly as it was solved. See Economies.
     FaceField<T> flux() const;
 
     /// `solve(UEqn == -fvc::grad(p))` solves with an added right side and leaves the matrix as it is.
@@ -236,6 +239,7 @@ public:
 private:
     void runPendingTerms();
     void runFaceTerms();
+    void finishRowSums();
     bool takeKeptCouplings();
     Quantity ratePerValue(std::string name) const;
     CellField<T> scaledH(Quantity quantity, const scalar* factors) const;
@@ -252,6 +256,12 @@ private:
     std::vector<FaceTerm<T>> faceTerms_;
     std::vector<CellTerm<T>> cellTerms_;
     bool diagonalIsBlank_ = true;
+
+    /// For relax() and H1(), where assembly has found them on its way: what the couplings give each diagonal,
+    /// and the sum of each row's magnitudes. The latter is empty while the two are equal, and each is minus
+    /// the row's sum.
+    Array<scalar> couplingDiag_;
+    Array<scalar> magnitudes_;
 
     /// While `upper` is as terms of this identity made it, the field's next matrix may have it.
     std::uint64_t identity_ = 0;

@@ -1,5 +1,6 @@
 #include <finiteVolume/PressureCorrector.hpp>
 
+#include <fields/Economies.hpp>
 #include <finiteVolume/MRFZones.hpp>
 #include <finiteVolume/flowReports.hpp>
 #include <finiteVolume/fvOptions.hpp>
@@ -28,6 +29,7 @@ PressureCorrector::PressureCorrector(const fvVectorMatrix& UEqn, volScalarField&
                                      SolutionControl& control, const ReferenceLevel& level)
     : UEqn_(UEqn), U_(UEqn.psi()), p_(p), phi_(phi), control_(control), level_(level), rAU_(1 / UEqn.A())
 {
+    p.mesh().shared<Economies>().setFluxRequired(p.name());
     if (control.algorithm() != "SIMPLE" && control.ddtCorr())
     {
         oldFluxCorrection_ = MRFZonesOf(p.mesh()).zeroFilter(fvc::interpolate(rAU_) * fvc::ddtCorr(U_, phi));

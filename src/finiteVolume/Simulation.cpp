@@ -2,6 +2,7 @@
 
 #include <Pstream/warning.hpp>
 #include <decomposition/openCase.hpp>
+#include <fields/Economies.hpp>
 #include <finiteVolume/FvSolution.hpp>
 #include <finiteVolume/detail/caseChecks.hpp>
 #include <io/unreadKeys.hpp>
@@ -154,6 +155,14 @@ void Simulation::open(const SolverInfo& solver)
     for (const std::string& name : RunObserver::Table::names())
     {
         d.observers.push_back(RunObserver::Table::create(name, *this));
+    }
+}
+
+void Simulation::economise()
+{
+    if (!arguments().found("lib"))
+    {
+        mesh().shared<Economies>().begin();
     }
 }
 

@@ -1,6 +1,7 @@
 #include <finiteVolume/sharedGrad.hpp>
 
 #include <Pstream/Activity.hpp>
+#include <fields/Economies.hpp>
 #include <fields/checks.hpp>
 #include <finiteVolume/FvSchemes.hpp>
 #include <finiteVolume/FvSolution.hpp>
@@ -140,13 +141,19 @@ SharedGradient<T> sharedGrad(const CellField<T>& field, const std::string& term,
     const ScopedTimer timer("gradient", field.name());
     const FvMesh& mesh = field.mesh();
     Quantity quantity = field.quantity().derived("grad(" + field.name() + ')', {0, -1});
+    const TokenStream entry = schemesOf(mesh).entry("gradSchemes", term.empty() ? quantity.name : term);
+    const std::string key = gradientKey(field.name(), entry);
+    auto* hold = detail::GradientHold<T>::of(field);
+    if (hold != nullptr && hold->gradients.contains(key))
+    {
+        return hold->gradients[key];
+    }
     const auto scheme =
         schemesOf(mesh).scheme<GradScheme<T>>("gradSchemes", term.empty() ? quantity.name : term);
-    const TokenStream entry = schemesOf(mesh).entry("gradSchemes", term.empty() ? quantity.name : term);
 
     typename KeptGradients<T>::Kept unkept;
     const bool keeps = scheme->isLocal() && mesh.findField<RegisteredField>(field.name()) != nullptr;
-    auto& kept = keeps ? mesh.shared<KeptGradients<T>>().find(gradientKey(field.name(), entry)) : unkept;
+    auto& kept = keeps ? mesh.shared<KeptGradients<T>>().find(key) : unkept;
     const std::uint64_t version = keeps ? field.version() : 0;
     const bool fresh = !kept.gradient || kept.version != version;
     if (fresh)
@@ -171,7 +178,8 @@ SharedGradient<T> sharedGrad(const CellField<T>& field, const std::string& term,
 
     // A rank cannot know whether its neighbours' fields have changed, so even a kept gradient is exchanged.
     ghosts == Ghosts::needed ? updateGhostsDuring(gradient, finishBoundary) : finishBoundary();
-    return gradient.share();
+    return hold != nullptr && ghosts == Ghosts::needed ? hold->gradients[key] = gradient.share()
+                                                       : gradient.share();
 }
 
 void withStartingGradient(const volVectorField& U, const std::function<void()>& work)
@@ -234,10 +242,39 @@ void detail::forgetGradients(const CellField<T>& field)
     field.mesh().template shared<fvc::KeptGradients<T>>().forget(field.name());
 }
 
+template<class T>
+struct detail::GradientHold<T>::Innermost
+{
+    explicit Innermost(const FvMesh& /*mesh*/) {}
+
+    GradientHold* hold = nullptr;
+};
+
+template<class T>
+detail::GradientHold<T>::GradientHold(const CellField<T>& field)
+    : field_(field), outer_(std::exchange(field.mesh().template shared<Innermost>().hold, this))
+{
+}
+
+template<class T>
+detail::GradientHold<T>::~GradientHold()
+{
+    field_.mesh().template shared<Innermost>().hold = outer_;
+}
+
+template<class T>
+detail::GradientHold<T>* detail::GradientHold<T>::of(const CellField<T>& field)
+{
+    const FvMesh& mesh = field.mesh();
+    GradientHold* hold = mesh.shared<Innermost>().hold;
+    return hold != nullptr && &hold->field_ == &field && mesh.shared<Economies>().begun() ? hold : nullptr;
+}
+
 template bool detail::hasCachedGradient(const VolField<vector>&);
 
 #define HALOCLINE_INSTANTIATE(T)                                                                             \
     template SharedGradient<T> fvc::sharedGrad(const CellField<T>&, const std::string&, Ghosts);             \
+    template class detail::GradientHold<T>;                                                                  \
     template void detail::forgetGradients(const CellField<T>&);                                              \
     template void detail::updateConditionsBehindCache(VolField<T>&);
 HALOCLINE_FOR_FIELD_TYPES(HALOCLINE_INSTANTIATE)

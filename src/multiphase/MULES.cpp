@@ -1,6 +1,7 @@
 #include <multiphase/MULES.hpp>
 
 #include <Pstream/Activity.hpp>
+#include <fields/Economies.hpp>
 #include <fields/checks.hpp>
 #include <finiteVolume/FvMatrix.hpp>
 #include <finiteVolume/timeSchemes.hpp>
@@ -123,6 +124,7 @@ void MULES::explicitSolve(volScalarField& psi, const FaceField<scalar>& phi, Fac
 
 FaceField<scalar> MULES::predict(volScalarField& psi, const FaceField<scalar>& phi) const
 {
+    psi.mesh().shared<Economies>().setFluxRequired(psi.name());
     fvScalarMatrix equation(Terms<scalar>(psi, [&](fvScalarMatrix& matrix, scalar /*sign*/)
                                           { addImplicitUpwind(matrix, phi, inertia_.data()); }));
     equation.solve();

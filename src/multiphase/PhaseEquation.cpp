@@ -52,6 +52,10 @@ PhaseEquation::PhaseEquation(TwoPhaseMixture& mixture, const surfaceScalarField&
       resumed_(phi.mesh().hasFieldFile(alphaPhi_.name()))
 {
     const FvMesh& mesh = phi.mesh();
+    // CrankNicolson's first steps do not ask for these, and neither does a flow that is frozen at first.
+    alphaPhi_.oldTime();
+    mixture.rho().oldTime();
+
     // It is made anew before its first use in a step, unless local time steps or a condition take it.
     rhoPhi_.setWritten(mesh.reproducible());
     if (settings_->reusesCorrection && mesh.hasFieldFile(correctionName(alpha_)))

@@ -1,5 +1,6 @@
 #include <multiphase/correctInitialFlux.hpp>
 
+#include <fields/Economies.hpp>
 #include <fields/dimensionSets.hpp>
 #include <finiteVolume/FvSolution.hpp>
 #include <finiteVolume/flowReports.hpp>
@@ -26,6 +27,7 @@ void correctInitialFlux(surfaceScalarField& phi, const volVectorField& U, const 
     }
     volScalarField pcorr("pcorr", p.dimensions(), CellField<scalar>(mesh, {}, 0), types);
     const ReferenceLevel level(pcorr, Dictionary::parse("pcorrRefCell 0; pcorrRefValue 0;"));
+    mesh.shared<Economies>().setFluxRequired(pcorr.name());
     adjustPhi(phi, U, pcorr);
     const dimensionedScalar rAUf("rAUf", dimViscosity / p.dimensions(), scalar{1});
 

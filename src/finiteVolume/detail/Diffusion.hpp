@@ -37,10 +37,12 @@ struct Diffusion
 
     /// With the schemes of an entry of laplacianSchemes.
     static Diffusion ofTerm(const Diffusivity& diffusivity, const CellField<T>& field,
-                            const std::string& term)
+                            const std::string& term, bool identified = false)
     {
         auto [mean, scheme] = schemesOf(field.mesh()).template laplacian<T>(term);
-        return {diffusivity.onFaces(field.mesh(), mean), std::move(scheme), field};
+        return {identified ? diffusivity.onFaces(field.mesh(), mean)
+                           : diffusivity.anonymousOnFaces(field.mesh(), mean),
+                std::move(scheme), field};
     }
 
     /// Calls `visit(face, what its chord adds to the flux)` for each face of a wedge.

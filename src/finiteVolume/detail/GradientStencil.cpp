@@ -26,16 +26,9 @@ GradientStencil::GradientStencil(const FvMesh& mesh, const Weigher& weigh)
         sides.clear();
         for (const std::ptrdiff_t rung : rungs)
         {
-            const localIndex other = slices_.others()[rung][lane];
-            const localIndex boundaryFace = other - mesh.slot(0);
-            if (boundaryFace >= mesh.nInternalFaces())
+            if (const std::optional<CellSide> side = slices_.sideOf(cell, rung))
             {
-                sides.emplace_back(boundaryFace, false, other);
-            }
-            else if (other != cell)
-            {
-                sides.emplace_back(slices_.codes()[rung][lane] >> 2, (slices_.codes()[rung][lane] & 1) != 0,
-                                   other);
+                sides.push_back(*side);
             }
         }
         ofCell.resize(sides.size());

@@ -8,37 +8,47 @@ namespace
 using Lanes = SideSlices::Lanes;
 using Summand = SideSlices::Summand;
 
-template<Summand What>
-void sumRungs(const SideSlices& slices, IndexRange cells, const SideSlices::FaceValues& values, scalar* sums)
+using Bits = Lanes::As<std::conditional_t<sizeof(scalar) == 4, std::uint32_t, std::uint64_t>>;
+
+/// Sums `termOf(codes, values)` over the rungs of each slice, where a side's value is at `placeOf(code)`.
+template<class PlaceOf, class TermOf>
+void sumRungs(const SideSlices& slices, IndexRange cells, scalar* sums, const PlaceOf& placeOf,
+              const TermOf& termOf)
 {
-    using Bits = Lanes::As<std::conditional_t<sizeof(scalar) == 4, std::uint32_t, std::uint64_t>>;
     forSlices(cells,
               [&, codes = slices.codes()](std::ptrdiff_t first)
               {
                   Lanes::Pack sum = {};
                   for (const std::ptrdiff_t rung : slices.rungsOf(first))
                   {
-                      simd::prefetch(values.at(codes[rung + SideSlices::lookAhead][0]),
+                      simd::prefetch(placeOf(codes[rung + SideSlices::lookAhead][0]),
                                      codes + rung + 4 * SideSlices::lookAhead);
-                      const auto term =
-                          Lanes::generate([&](int lane) { return *values.at(codes[rung][lane]); });
-                      if constexpr (What == Summand::outflow)
-                      {
-                          const auto signs = Bits::load(codes[rung].data()) << (8 * sizeof(scalar) - 1);
-                          sum += reinterpret_cast<Lanes::Pack>(reinterpret_cast<Bits::Pack>(term) ^ signs);
-                      }
-                      else
-                      {
-                          sum += What == Summand::magnitude ? Lanes::abs(term) : term;
-                      }
+                      sum += termOf(codes[rung],
+                                    Lanes::generate([&](int lane) { return *placeOf(codes[rung][lane]); }));
                   }
                   Lanes::store(sums + (first - cells.begin), sum);
               });
 }
 
+/// With one array a side needs no choice between arrays: `noFace` reads the first face, and is then cleared.
+template<Summand What>
+void sumOneArray(const SideSlices& slices, IndexRange cells, const scalar* values, scalar* sums)
+{
+    sumRungs(
+        slices, cells, sums, [values](std::uint32_t code) { return values + (code >> 2); },
+        [](const SideSlices::Codes& codes, const Lanes::Pack& read)
+        {
+            const auto flags = Bits::load(codes.data());
+            const auto bits = reinterpret_cast<Bits::Pack>(read) & ((flags >> 1 & 1) - 1);
+            return What == Summand::magnitude
+                       ? Lanes::abs(reinterpret_cast<Lanes::Pack>(bits))
+                       : reinterpret_cast<Lanes::Pack>(bits ^ flags << (8 * sizeof(scalar) - 1));
+        });
+}
+
 } // namespace
 
-SideSlices::SideSlices(const FvMesh& mesh) : nCells_(mesh.nCells()), starts_{0}
+SideSlices::SideSlices(const FvMesh& mesh) : nCells_(mesh.nCells()), slotOfFaceZero_(mesh.slot(0)), starts_{0}
 {
     const auto forSides = [&](auto visit)
     {
@@ -91,11 +101,18 @@ SideSlices::SideSlices(const FvMesh& mesh) : nCells_(mesh.nCells()), starts_{0}
     std::ranges::stable_sort(boundary_, {}, &BoundarySide::cell);
 }
 
-void SideSlices::sumInternal(IndexRange cells, const FaceValues& values, Summand summand, scalar* sums) const
+void SideSlices::sumInternal(IndexRange cells, const FaceValues& values, scalar* sums) const
 {
-    (summand == Summand::value       ? sumRungs<Summand::value>
-     : summand == Summand::magnitude ? sumRungs<Summand::magnitude>
-                                     : sumRungs<Summand::outflow>)(*this, cells, values, sums);
+    sumRungs(
+        *this, cells, sums, [&](std::uint32_t code) { return values.at(code); },
+        [](const Codes& /*codes*/, const Lanes::Pack& read) { return read; });
+}
+
+void SideSlices::sumInternalMagnitudes(IndexRange cells, const FaceValues& values, scalar* sums) const
+{
+    sumRungs(
+        *this, cells, sums, [&](std::uint32_t code) { return values.at(code); },
+        [](const Codes& /*codes*/, const Lanes::Pack& read) { return Lanes::abs(read); });
 }
 
 void SideSlices::sum(const FaceField<scalar>& field, Summand summand,
@@ -105,7 +122,8 @@ void SideSlices::sum(const FaceField<scalar>& field, Summand summand,
         [&](IndexRange cells, std::span<const BoundarySide> boundary)
         {
             scalar sums[blockSize];
-            sumInternal(cells, {field.data(), field.data()}, summand, sums);
+            (summand == Summand::magnitude ? sumOneArray<Summand::magnitude>
+                                           : sumOneArray<Summand::outflow>)(*this, cells, field.data(), sums);
             for (const auto [cell, face] : boundary)
             {
                 sums[cell - cells.begin] +=

@@ -3,6 +3,7 @@
 #include <fields/loops.hpp>
 
 #include <functional>
+#include <optional>
 #include <ranges>
 
 namespace halocline::detail
@@ -52,7 +53,6 @@ public:
 
     enum class Summand
     {
-        value,
         magnitude,
         outflow
     };
@@ -66,6 +66,18 @@ public:
     {
         const std::uint32_t* start = starts_.data() + static_cast<std::size_t>(cell) / width;
         return std::views::iota(std::ptrdiff_t{start[0]}, std::ptrdiff_t{start[1]});
+    }
+
+    /// The side that one of a cell's rungs holds; nothing for padding.
+    std::optional<CellSide> sideOf(localIndex cell, std::ptrdiff_t rung) const
+    {
+        const localIndex other = others_[rung][cell % width];
+        const std::uint32_t code = codes_[rung][cell % width];
+        if (code != noFace)
+        {
+            return CellSide(static_cast<localIndex>(code >> 2), (code & 1) != 0, other);
+        }
+        return other == cell ? std::nullopt : std::optional(CellSide(other - slotOfFaceZero_, false, other));
     }
 
     /// By rung. They lie apart, since most loops read only one of them.
@@ -91,7 +103,8 @@ public:
 
     /// Sets `sums[i]` to the sum over the internal faces of the block's cell i. It may write to the end of
     /// the last slice.
-    void sumInternal(IndexRange cells, const FaceValues& values, Summand summand, scalar* sums) const;
+    void sumInternal(IndexRange cells, const FaceValues& values, scalar* sums) const;
+    void sumInternalMagnitudes(IndexRange cells, const FaceValues& values, scalar* sums) const;
 
     /// Calls `take(cells, sums)` for each block, with the sums over all of each cell's faces.
     void sum(const FaceField<scalar>& field, Summand summand,
@@ -101,6 +114,7 @@ private:
     static constexpr std::uint32_t noFace = 2;
 
     localIndex nCells_;
+    localIndex slotOfFaceZero_;
     Array<std::uint32_t> starts_;
     Array<Others> others_;
     Array<Codes> codes_;

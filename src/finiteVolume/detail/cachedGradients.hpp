@@ -1,6 +1,7 @@
 #pragma once
 
 #include <fields/VolField.hpp>
+#include <finiteVolume/sharedGrad.hpp>
 
 namespace halocline::detail
 {
@@ -18,5 +19,29 @@ bool hasCachedGradient(const VolField<T>& field);
 /// Frees the field's kept gradients, for one who knows that it has changed. Not collective.
 template<class T>
 void forgetGradients(const CellField<T>& field);
+
+/// In a run that economises, vouches that no rank changes the field while this lives. Its gradients are then
+/// checked and exchanged once. All ranks must make it alike.
+template<class T>
+class GradientHold
+{
+public:
+    explicit GradientHold(const CellField<T>& field);
+    GradientHold(const GradientHold&) = delete;
+    GradientHold& operator=(const GradientHold&) = delete;
+    ~GradientHold();
+
+    /// The innermost one of the field, or null.
+    static GradientHold* of(const CellField<T>& field);
+
+    /// Those that have their ghosts, by scheme.
+    std::map<std::string, SharedGradient<T>> gradients;
+
+private:
+    struct Innermost;
+
+    const CellField<T>& field_;
+    GradientHold* outer_;
+};
 
 } // namespace halocline::detail

@@ -18,4 +18,22 @@ inline auto sumsOfComponents(const simd::Packed<vector>& a, const simd::Packed<v
            __builtin_shufflevector(backOfAC, backOfBD, 0, 4, 2, 6);
 }
 
+/// Sets `sums[i]` to x + y + z of `vectorAt(i)`, for each i below `count`.
+template<class VectorAt>
+void sumComponents(std::ptrdiff_t count, scalar* sums, const VectorAt& vectorAt)
+{
+    std::ptrdiff_t i = 0;
+#pragma GCC unroll 1
+    for (; i + 4 <= count; i += 4)
+    {
+        simd::Lanes<scalar, 4>::store(
+            sums + i, sumsOfComponents(vectorAt(i), vectorAt(i + 1), vectorAt(i + 2), vectorAt(i + 3)));
+    }
+    for (; i < count; ++i)
+    {
+        const auto last = vectorAt(i).lanes;
+        sums[i] = last[0] + last[1] + last[2];
+    }
+}
+
 } // namespace halocline::detail

@@ -1,7 +1,10 @@
 // How terms become a matrix.
 
 #include <Pstream/Activity.hpp>
+#include <fields/Economies.hpp>
 #include <finiteVolume/FvMatrix.hpp>
+#include <finiteVolume/detail/FaceLookahead.hpp>
+#include <finiteVolume/detail/RelaxedFields.hpp>
 #include <finiteVolume/detail/cachedGradients.hpp>
 
 namespace halocline
@@ -53,7 +56,6 @@ void moveCouplings(FaceSums<T>& sums, scalar* upper, scalar* lower, bool adding,
     const auto move = [&](scalar* block, scalar* coefficients, scalar* share, scalar sign)
     {
         scalar* to = coefficients + sums.faces.begin;
-        prefetchNextBlock(to);
         forEach({0, sums.faces.size()},
                 [=, unbalanced = +sums.unbalanced](std::ptrdiff_t i)
                 {
@@ -79,27 +81,86 @@ void moveCouplings(FaceSums<T>& sums, scalar* upper, scalar* lower, bool adding,
 // need it written out for all faces first.
 template<bool Diagonal, bool Source, class T>
 void scatterBlock(const FvMesh& mesh, const FaceSums<T>& sums, const DiagonalShares& shares, scalar* diag,
-                  T* source)
+                  typename FvMatrix<T>::Coefficients& c)
 {
-    forFaces(mesh, sums.faces,
-             [=, &sums, &shares, upcoming = UpcomingCells(mesh), first = std::ptrdiff_t{sums.faces.begin}](
-                 localIndex face, localIndex owner, localIndex neighbour)
-             {
-                 const std::ptrdiff_t i = face - first;
-                 if constexpr (Diagonal)
-                 {
-                     upcoming.prefetch(face, diag);
-                     diag[owner] -= shares.ofOwner[i];
-                     diag[neighbour] -= shares.ofNeighbour[i];
-                 }
-                 if constexpr (Source)
-                 {
-                     upcoming.prefetch(face, source);
-                     const simd::Packed<T> outflow = sums.outflow[i];
-                     simd::store(source + owner, simd::pack(source[owner]) - outflow);
-                     simd::store(source + neighbour, simd::pack(source[neighbour]) + outflow);
-                 }
-             });
+    T* const source = c.source.data();
+    const auto ask = [&, ahead = detail::FaceLookahead(mesh)](std::ptrdiff_t face)
+    {
+        // This loop has time to wait for memory, which the short ones of the next blocks have not.
+        const std::ptrdiff_t later = face + std::ptrdiff_t{2} * faceBlockSize;
+        ahead.byFace(later, mesh.owner().data(), mesh.neighbour().data(), mesh.conductances().data());
+        if constexpr (Diagonal)
+        {
+            ahead.byFace(face, c.upper.data(), c.lower.empty() ? c.upper.data() : c.lower.data());
+            ahead.bySlot(face, diag);
+        }
+        if constexpr (Source)
+        {
+            ahead.bySlot(face, source);
+            if (c.fluxCorrection)
+            {
+                ahead.byFace(face, c.fluxCorrection->data());
+            }
+        }
+    };
+    detail::streamFaces(mesh, sums.faces, ask,
+                        [=, &sums, &shares, first = std::ptrdiff_t{sums.faces.begin}](
+                            std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t neighbour)
+                        {
+                            const std::ptrdiff_t i = face - first;
+                            if constexpr (Diagonal)
+                            {
+                                diag[owner] -= shares.ofOwner[i];
+                                diag[neighbour] -= shares.ofNeighbour[i];
+                            }
+                            if constexpr (Source)
+                            {
+                                const simd::Packed<T> outflow = sums.outflow[i];
+                                simd::store(source + owner, simd::pack(source[owner]) - outflow);
+                                simd::store(source + neighbour, simd::pack(source[neighbour]) + outflow);
+                            }
+                        });
+}
+
+/// Adds up by how much the magnitudes of a block's couplings exceed what they give the diagonal. With bounded
+/// upwinding and diffusion that is nothing, and `excess` stays empty. It overwrites the shares.
+void scatterExcess(const FvMesh& mesh, IndexRange faces, const scalar* upper, const scalar* lower,
+                   DiagonalShares& shares, Array<scalar>& excess)
+{
+    std::int64_t nUnbalanced = 0;
+    simd::dispatch(
+        [&, above = upper + faces.begin, below = lower + faces.begin](auto /*registers*/)
+        {
+            const std::ptrdiff_t size = faces.size();
+            std::int64_t count = 0;
+#if !defined(__clang__)
+#pragma GCC ivdep
+#endif
+            for (std::ptrdiff_t i = 0; i < size; ++i)
+            {
+                const scalar ofOwner = shares.ofOwner[i] += std::abs(above[i]);
+                const scalar ofNeighbour = shares.ofNeighbour[i] += std::abs(below[i]);
+                const scalar rounding =
+                    8 * std::numeric_limits<scalar>::epsilon() * (std::abs(above[i]) + std::abs(below[i]));
+                const scalar positive = simd::max(simd::max(above[i], below[i]), 0);
+                count += std::abs(ofOwner) + std::abs(ofNeighbour) + positive > rounding ? 1 : 0;
+            }
+            nUnbalanced = count;
+        });
+    if (nUnbalanced == 0)
+    {
+        return;
+    }
+    excess.resize(mesh.nCells() + mesh.nGhosts(), 0);
+    detail::streamFaces(
+        mesh, faces,
+        [&, ahead = detail::FaceLookahead(mesh)](std::ptrdiff_t face) { ahead.bySlot(face, excess.data()); },
+        [&shares, sums = excess.data(), first = std::ptrdiff_t{faces.begin}](
+            std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t neighbour)
+        {
+            sums[owner] += shares.ofOwner[face - first];
+            sums[neighbour] += shares.ofNeighbour[face - first];
+        });
 }
 
 } // namespace
@@ -141,6 +202,8 @@ typename FvMatrix<T>::Coefficients& FvMatrix<T>::coefficients()
     runPendingTerms();
     diagonalIsBlank_ = false;
     identity_ = 0;
+    couplingDiag_ = Array<scalar>();
+    magnitudes_ = Array<scalar>();
     return coefficients_;
 }
 
@@ -150,6 +213,7 @@ void FvMatrix<T>::add(const Terms<T>& terms, scalar sign)
     const ScopedTimer timer("assemble", psi_->name());
     const Activity activity("assembly", psi_->name());
     quantity_ = matchOf(quantity_.name, "+", quantity_, terms.quantity());
+    const detail::GradientHold<T> hold(*psi_);
     terms.addTo(*this, sign);
     runPendingTerms();
 }
@@ -177,6 +241,29 @@ void FvMatrix<T>::runPendingTerms()
         cellTerms_.clear();
         diagonalIsBlank_ = false;
     }
+}
+
+template<class T>
+bool FvMatrix<T>::mayReuseCouplings() const
+{
+    return diagonalIsBlank_ && coefficients_.upper.empty() &&
+           std::ranges::count(faceTerms_, FaceTerm<T>::Couplings::general, &FaceTerm<T>::couplings) == 0;
+}
+
+template<class T>
+void FvMatrix<T>::finishRowSums()
+{
+    const auto finish =
+        [coupled = couplingDiag_.data(), magnitudes = magnitudes_.empty() ? nullptr : magnitudes_.data()](
+            IndexRange cells, scalar* diag, T* /*source*/)
+    {
+        forEach(cells, [=](std::ptrdiff_t cell) { diag[cell] += coupled[cell]; });
+        if (magnitudes != nullptr)
+        {
+            forEach(cells, [=](std::ptrdiff_t cell) { magnitudes[cell] += coupled[cell]; });
+        }
+    };
+    cellTerms_.insert(cellTerms_.begin(), finish);
 }
 
 template<class T>
@@ -222,8 +309,9 @@ void FvMatrix<T>::runFaceTerms()
     const bool general = any(&FaceTerm<T>::couplings, Couplings::general);
     const bool couples =
         (general || any(&FaceTerm<T>::couplings, Couplings::symmetric)) && !takeKeptCouplings();
-    const bool correctsFlux = any(&FaceTerm<T>::outflow, Outflow::partOfFlux);
-    const bool hasOutflow = correctsFlux || any(&FaceTerm<T>::outflow, Outflow::sourceOnly);
+    const bool addsToFlux = any(&FaceTerm<T>::outflow, Outflow::partOfFlux);
+    const bool hasOutflow = addsToFlux || any(&FaceTerm<T>::outflow, Outflow::sourceOnly);
+    const bool correctsFlux = addsToFlux && mesh.shared<Economies>().fluxRequired(psi_->name());
     if (!couples && !hasOutflow)
     {
         return;
@@ -236,6 +324,16 @@ void FvMatrix<T>::runFaceTerms()
         c.lower.resize(mesh.nInternalFaces());
     }
     c.upper.resize(couples ? mesh.nInternalFaces() : c.upper.size());
+
+    // A restart would not know of the relaxing, and its first sums would be rounded differently.
+    const bool findsRowSums = general && !addingCouplings && !mesh.reproducible() &&
+                              mesh.shared<detail::RelaxedFields>().names.contains(psi_->name());
+    if (couples)
+    {
+        couplingDiag_.assign(findsRowSums ? c.diag.size() : 0, 0);
+        magnitudes_.clear();
+    }
+    scalar* const diag = findsRowSums ? couplingDiag_.data() : c.diag.data();
     const bool addingCorrection = c.fluxCorrection.has_value();
     if (correctsFlux && !addingCorrection)
     {
@@ -267,14 +365,21 @@ void FvMatrix<T>::runFaceTerms()
                   if (!couples)
                   {
                       // The terms' couplings pile up unread.
-                      return scatterBlock<false, true>(mesh, sums, shares, c.diag.data(), c.source.data());
+                      return scatterBlock<false, true>(mesh, sums, shares, diag, c);
                   }
                   moveCouplings(sums, c.upper.data(), c.lower.empty() ? nullptr : c.lower.data(),
                                 addingCouplings, shares);
-                  (hasOutflow
-                       ? scatterBlock<true, true, T>
-                       : scatterBlock<true, false, T>)(mesh, sums, shares, c.diag.data(), c.source.data());
+                  (hasOutflow ? scatterBlock<true, true, T> : scatterBlock<true, false, T>)(mesh, sums,
+                                                                                            shares, diag, c);
+                  if (findsRowSums)
+                  {
+                      scatterExcess(mesh, faces, c.upper.data(), c.lower.data(), shares, magnitudes_);
+                  }
               });
+    if (findsRowSums)
+    {
+        finishRowSums();
+    }
     if (couples && identity_ != 0)
     {
         *kept_ = {identity_, {}, kept_->isWorthKeeping() ? c.diag : Array<scalar>(), kept_->nChanges};
@@ -286,6 +391,7 @@ void FvMatrix<T>::runFaceTerms()
     template FvMatrix<T>::FvMatrix(const Terms<T>&);                                                         \
     template FvMatrix<T>::~FvMatrix();                                                                       \
     template FvMatrix<T>::Coefficients& FvMatrix<T>::coefficients();                                         \
+    template bool FvMatrix<T>::mayReuseCouplings() const;                                                    \
     template void FvMatrix<T>::add(const Terms<T>&, scalar);
 // NOLINTEND(bugprone-macro-parentheses)
 HALOCLINE_FOR_FIELD_TYPES(HALOCLINE_INSTANTIATE)

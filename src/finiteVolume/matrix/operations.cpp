@@ -1,9 +1,12 @@
 // What is done to an assembled matrix, and read off it.
 
 #include <Pstream/Activity.hpp>
+#include <fields/Economies.hpp>
 #include <fields/checks.hpp>
 #include <finiteVolume/FvMatrix.hpp>
 #include <finiteVolume/FvSolution.hpp>
+#include <finiteVolume/detail/FaceLookahead.hpp>
+#include <finiteVolume/detail/RelaxedFields.hpp>
 #include <finiteVolume/detail/SideSlices.hpp>
 #include <finiteVolume/detail/components.hpp>
 
@@ -24,7 +27,7 @@ struct FixedCells
     explicit FixedCells(const CellField<scalar>& fixed)
     {
         const FvMesh& mesh = fixed.mesh();
-        const CellSides& sides = mesh.shared<CellSides>();
+        const SideSlices& slices = mesh.shared<SideSlices>();
         for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
         {
             if (fixed[cell] != 0)
@@ -32,11 +35,12 @@ struct FixedCells
                 cells.push_back(cell);
                 continue;
             }
-            for (const CellSide& side : sides.internal(cell))
+            for (const std::ptrdiff_t rung : slices.rungsOf(cell))
             {
-                if (fixed[side.other()] != 0)
+                const std::optional<CellSide> side = slices.sideOf(cell, rung);
+                if (side && side->face() < mesh.nInternalFaces() && fixed[side->other()] != 0)
                 {
-                    inlets.emplace_back(cell, side);
+                    inlets.emplace_back(cell, *side);
                 }
             }
         }
@@ -107,15 +111,20 @@ void FvMatrix<T>::relax(scalar factor)
     }
     const FvMesh& mesh = psi_->mesh();
     Coefficients& c = coefficients_;
+    mesh.shared<detail::RelaxedFields>().names.insert(psi_->name());
+    const Array<scalar>& known = magnitudes_.empty() ? couplingDiag_ : magnitudes_;
     const SideSlices& slices = mesh.shared<SideSlices>();
     slices.forBlocks(
         [&](IndexRange cells, BoundarySides boundary)
         {
-            scalar offDiagonal[SideSlices::blockSize];
+            scalar gathered[SideSlices::blockSize];
             scalar largest[SideSlices::blockSize];
             scalar least[SideSlices::blockSize];
-            slices.sumInternal(cells, {c.upper.data(), lower().data()}, SideSlices::Summand::magnitude,
-                               offDiagonal);
+            const scalar* offDiagonal = known.empty() ? gathered : known.data() + cells.begin;
+            if (known.empty())
+            {
+                slices.sumInternalMagnitudes(cells, {c.upper.data(), lower().data()}, gathered);
+            }
             std::copy_n(c.diag.data() + cells.begin, cells.size(), largest);
             std::fill_n(least, cells.size(), 0);
             for (const auto [cell, face] : boundary)
@@ -273,15 +282,21 @@ CellField<scalar> FvMatrix<T>::H1() const
     const SideSlices& slices = mesh.shared<SideSlices>();
     CellField<scalar> result(mesh);
     result.setQuantity(ratePerValue("H(1)"));
-    slices.forBlocks(
-        [&](IndexRange cells, BoundarySides /*boundary*/)
-        {
-            scalar sums[SideSlices::blockSize];
-            slices.sumInternal(cells, {coefficients_.upper.data(), lower().data()},
-                               SideSlices::Summand::value, sums);
-            forEach(cells, [&, volumes = mesh.V().data(), results = result.data()](std::ptrdiff_t cell)
-                    { results[cell] = -sums[cell - cells.begin] / volumes[cell]; });
-        });
+    const bool known = !couplingDiag_.empty() && magnitudes_.empty();
+    forBlocks(mesh.nCells(), SideSlices::blockSize,
+              [&](IndexRange cells)
+              {
+                  scalar gathered[SideSlices::blockSize];
+                  if (!known)
+                  {
+                      slices.sumInternal(cells, {coefficients_.upper.data(), lower().data()}, gathered);
+                  }
+                  forEach({0, cells.size()},
+                          [sums = known ? couplingDiag_.data() + cells.begin : gathered,
+                           sign = scalar(known ? 1 : -1), volumes = mesh.V().data() + cells.begin,
+                           results = result.data() + cells.begin](std::ptrdiff_t i)
+                          { results[i] = sign * sums[i] / volumes[i]; });
+              });
     extrapolate(result);
     return result;
 }
@@ -292,20 +307,34 @@ FaceField<T> FvMatrix<T>::flux() const
     checkOperand(*psi_, "the matrix's flux");
     const FvMesh& mesh = psi_->mesh();
     const Coefficients& c = coefficients_;
+    if (!mesh.shared<Economies>().fluxRequired(psi_->name()))
+    {
+        throw Error(
+            "the solver economises, so the flux of {}'s matrix needs Economies::setFluxRequired first",
+            psi_->name());
+    }
     FaceField<T> result(mesh);
     result.setQuantity({"flux(" + psi_->name() + ')', quantity_.derived({}, {0, 3}).dimensions, true});
     const T* corrections = c.fluxCorrection ? c.fluxCorrection->data() : nullptr;
-    forFaces(mesh, {0, mesh.nInternalFaces()},
-             [corrections, above = c.upper.data(), below = lower().data(), values = psi_->data(),
-              results = result.data(),
-              upcoming = UpcomingCells(mesh)](localIndex face, localIndex owner, localIndex neighbour)
-             {
-                 upcoming.prefetch(face, values);
-                 const auto implicit =
-                     above[face] * simd::load(values + neighbour) - below[face] * simd::load(values + owner);
-                 simd::store(results + face,
-                             corrections != nullptr ? implicit + simd::load(corrections + face) : implicit);
-             });
+    const scalar* above = c.upper.data();
+    const scalar* below = lower().data();
+    detail::streamFaces(
+        mesh, {0, mesh.nInternalFaces()},
+        [&, ahead = detail::FaceLookahead(mesh)](std::ptrdiff_t face)
+        {
+            ahead.byFace(face, above, below, result.data(),
+                         corrections != nullptr ? corrections : result.data(), mesh.owner().data(),
+                         mesh.neighbour().data());
+            ahead.bySlot(face, psi_->data());
+        },
+        [=, values = psi_->data(), results = result.data()](std::ptrdiff_t face, std::ptrdiff_t owner,
+                                                            std::ptrdiff_t neighbour)
+        {
+            const auto implicit =
+                above[face] * simd::load(values + neighbour) - below[face] * simd::load(values + owner);
+            simd::store(results + face,
+                        corrections != nullptr ? implicit + simd::load(corrections + face) : implicit);
+        });
     for (localIndex face = mesh.nInternalFaces(); face < mesh.nFaces(); ++face)
     {
         result[face] = c.boundary[face - mesh.nInternalFaces()].at((*psi_)[mesh.owner()[face]]) +

@@ -4,6 +4,7 @@
 
 #include <fields/checks.hpp>
 #include <finiteVolume/detail/Diffusion.hpp>
+#include <finiteVolume/detail/FaceFlux.hpp>
 
 namespace halocline::fvc
 {
@@ -20,6 +21,7 @@ FaceField<T> combineOnFaces(const CellField<T>& field, Quantity quantity,
     const FvMesh& mesh = field.mesh();
     FaceField<T> result(mesh);
     result.setQuantity(std::move(quantity));
+    const detail::FaceLookahead ahead(mesh);
     const auto fill = [&](IndexRange faces)
     {
         scalar coefficients[faceBlockSize];
@@ -31,16 +33,21 @@ FaceField<T> combineOnFaces(const CellField<T>& field, Quantity quantity,
         {
             correction(faces, factors, corrections);
         }
-        forFaces(mesh, faces,
-                 [&, values = field.data(), results = result.data(),
-                  upcoming = UpcomingCells(mesh)](localIndex face, localIndex owner, localIndex neighbour)
-                 {
-                     upcoming.prefetch(face, values);
-                     const localIndex i = face - faces.begin;
-                     const auto far = simd::load(values + neighbour);
-                     simd::store(results + face, coefficients[i] * (far - simd::load(values + owner)) +
-                                                     bases[i] * far + corrections[i]);
-                 });
+        detail::streamFaces(
+            mesh, faces,
+            [&](std::ptrdiff_t face)
+            {
+                ahead.byFace(face, result.data(), mesh.owner().data(), mesh.neighbour().data());
+                ahead.bySlot(face, field.data());
+            },
+            [&, values = field.data(), results = result.data()](std::ptrdiff_t face, std::ptrdiff_t owner,
+                                                                std::ptrdiff_t neighbour)
+            {
+                const std::ptrdiff_t i = face - faces.begin;
+                const auto far = simd::load(values + neighbour);
+                simd::store(results + face, coefficients[i] * (far - simd::load(values + owner)) +
+                                                bases[i] * far + corrections[i]);
+            });
     };
     const localIndex first = mesh.nInternalFaces();
     forBlocks(first, faceBlockSize, fill);
@@ -81,6 +88,7 @@ FaceField<T> diffusiveFlux(const detail::Diffusion<T>& diffusion, const CellFiel
         field, std::move(quantity), diffusion.correction,
         [&](IndexRange faces, scalar* coefficients, scalar* /*bases*/, scalar* factors)
         {
+            prefetchNextBlock(diffusion.conductances.data() + faces.begin);
             diffusion.coefficient.values(faces, factors);
             std::transform(factors, factors + faces.size(), diffusion.conductances.begin() + faces.begin,
                            coefficients, std::multiplies<>());
@@ -127,7 +135,7 @@ FaceField<T> interpolate(const CellField<T>& field, const std::string& term)
         {
             FaceField<scalar> result(mesh);
             result.setQuantity(quantity);
-            Diffusivity(field).onFaces(mesh, entry.mean).values({0, mesh.nFaces()}, result.data());
+            Diffusivity(field).anonymousOnFaces(mesh, entry.mean).values({0, mesh.nFaces()}, result.data());
             return result;
         }
     }
@@ -156,15 +164,15 @@ FaceField<scalar> flux(const CellField<vector>& velocity)
     Quantity quantity = velocity.quantity().derived("flux(" + velocity.name() + ')', {0, 2});
     quantity.oriented = true;
     schemesOf(mesh).requireLinearInterpolation(quantity.name);
-    auto result = onFaces<scalar>(
-        mesh, quantity,
-        [areas = mesh.Sf().data(), weights = mesh.weights().data(), values = velocity.data(),
-         upcoming = UpcomingCells(mesh)](localIndex face, localIndex owner, localIndex neighbour)
-        {
-            upcoming.prefetch(face, values);
-            return simd::dot(simd::load(areas + face), simd::lerp(weights[face], simd::load(values + owner),
-                                                                  simd::load(values + neighbour)));
-        });
+    FaceField<scalar> result(mesh);
+    result.setQuantity(std::move(quantity));
+    detail::forFaceChunks({0, mesh.nFaces()},
+                          [fluxOf = detail::FaceFlux(mesh), values = velocity.data(),
+                           results = result.data()](std::ptrdiff_t first, std::ptrdiff_t count)
+                          {
+                              detail::FaceLookahead::byFace(first, results);
+                              fluxOf(values, first, count, results + first);
+                          });
     for (const Patch& patch : mesh.patches())
     {
         if (patch.kind().beyond == PatchKind::Beyond::overlap)
@@ -202,10 +210,10 @@ FaceField<T> snGradFlux(const Diffusivity& diffusivity, const CellField<T>& fiel
     checkOperand(field, "fvc::snGradFlux");
     const std::string& name = diffusivity.quantity().name;
     const Diffusivity::Mean mean = schemesOf(field.mesh()).mean("interpolate(" + name + ')');
-    return diffusiveFlux<T>({diffusivity.onFaces(field.mesh(), mean), snGradSchemeOf(field, {}), field},
-                            field,
-                            productOf({}, diffusivity.quantity(), field.quantity())
-                                .derived("snGradFlux(" + name + ',' + field.name() + ')', {0, 1}));
+    return diffusiveFlux<T>(
+        {diffusivity.anonymousOnFaces(field.mesh(), mean), snGradSchemeOf(field, {}), field}, field,
+        productOf({}, diffusivity.quantity(), field.quantity())
+            .derived("snGradFlux(" + name + ',' + field.name() + ')', {0, 1}));
 }
 
 template<class T>

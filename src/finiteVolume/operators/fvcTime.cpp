@@ -2,6 +2,7 @@
 
 #include <finiteVolume/fvc.hpp>
 
+#include <finiteVolume/detail/FaceFlux.hpp>
 #include <finiteVolume/detail/TimeLevels.hpp>
 
 namespace halocline::fvc
@@ -87,25 +88,36 @@ FaceField<scalar> ddtCorr(const volVectorField& U, const surfaceScalarField& phi
     const bool threeLevels = velocities.oldOld && fluxes.oldOld;
     const DdtScheme::Coefficients rates = velocities.oldOld ? ofFlux : ofVelocity;
 
-    auto result = onFaces<scalar>(
-        mesh, quantity,
-        [=, areas = mesh.Sf().data(), weights = mesh.weights().data(), oldU = velocities.old->data(),
+    FaceField<scalar> result(mesh);
+    result.setQuantity(quantity);
+    detail::forFaceChunks(
+        {0, mesh.nFaces()},
+        [=, fluxOf = detail::FaceFlux(mesh), results = result.data(), oldU = velocities.old->data(),
          oldPhi = fluxes.old->data(), oldOldU = threeLevels ? velocities.oldOld->data() : nullptr,
-         oldOldPhi = threeLevels ? fluxes.oldOld->data() : nullptr](localIndex face, localIndex owner,
-                                                                    localIndex neighbour)
+         oldOldPhi = threeLevels ? fluxes.oldOld->data() : nullptr](std::ptrdiff_t first,
+                                                                    std::ptrdiff_t count)
         {
-            const auto excess = [&](const scalar* flux, const vector* velocity)
+            scalar ofOldU[detail::FaceLookahead::chunkSize];
+            scalar older[detail::FaceLookahead::chunkSize] = {};
+            detail::FaceLookahead::byFace(first, oldPhi, results);
+            fluxOf(oldU, first, count, ofOldU);
+            if (threeLevels)
             {
-                return flux[face] - simd::dot(simd::load(areas + face),
-                                              simd::lerp(weights[face], simd::load(velocity + owner),
-                                                         simd::load(velocity + neighbour)));
-            };
-            const scalar oldExcess = excess(oldPhi, oldU);
-            // It fades where the excess is as large as the flux itself.
-            const scalar size = std::abs(oldPhi[face]) + scalar(1e-15);
-            const scalar share = 1 - simd::min(std::abs(oldExcess), size) / size;
-            return share *
-                   (rates.old * oldExcess - (threeLevels ? rates.oldOld * excess(oldOldPhi, oldOldU) : 0));
+                fluxOf(oldOldU, first, count, older);
+                for (std::ptrdiff_t i = 0; i < count; ++i)
+                {
+                    older[i] = rates.oldOld * (oldOldPhi[first + i] - older[i]);
+                }
+            }
+            detail::forChunkFaces(count,
+                                  [&](std::ptrdiff_t i)
+                                  {
+                                      // It fades where the excess is as large as the flux itself.
+                                      const scalar excess = oldPhi[first + i] - ofOldU[i];
+                                      const scalar size = std::abs(oldPhi[first + i]) + scalar(1e-15);
+                                      const scalar share = 1 - simd::min(std::abs(excess), size) / size;
+                                      results[first + i] = share * (rates.old * excess - older[i]);
+                                  });
         });
     applyLocalFactors(*scheme, result);
     for (const auto& condition : U.conditions())

@@ -137,7 +137,6 @@ void addDiv(FvMatrix<T>& matrix, scalar sign, const FaceField<scalar>& flux, con
 void addConduction(localIndex size, scalar sign, scalar* values, const scalar* conductances, scalar* upper,
                    scalar* lower)
 {
-    prefetchNextBlock(conductances);
     forEach({0, size},
             [=](std::ptrdiff_t i)
             {
@@ -192,8 +191,9 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const Diffusivity& diffusivi
 {
     const VolField<T>& psi = matrix.psi();
     const FvMesh& mesh = psi.mesh();
-    const auto diffusion =
-        std::make_shared<const detail::Diffusion<T>>(detail::Diffusion<T>::ofTerm(diffusivity, psi, term));
+    const bool identified = matrix.mayReuseCouplings();
+    const auto diffusion = std::make_shared<const detail::Diffusion<T>>(
+        detail::Diffusion<T>::ofTerm(diffusivity, psi, term, identified));
     const auto& tangentialFlux = diffusion->tangentialFlux;
     const auto add = [diffusion, sign](FaceSums<T>& sums)
     {
@@ -215,7 +215,9 @@ void addLaplacian(FvMatrix<T>& matrix, scalar sign, const Diffusivity& diffusivi
     matrix.addFaceTerm(
         {add, Term::Couplings::symmetric,
          diffusion->correction || tangentialFlux ? Term::Outflow::partOfFlux : Term::Outflow::none,
-         identityOfCouplings(mesh, diffusion->coefficient.identity, diffusion->conductances, sign)});
+         identified
+             ? identityOfCouplings(mesh, diffusion->coefficient.identity, diffusion->conductances, sign)
+             : 0});
 
     addBoundaryDiffusion(matrix, sign, *diffusion);
 }

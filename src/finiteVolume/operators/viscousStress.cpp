@@ -1,4 +1,5 @@
 #include <finiteVolume/FvSchemes.hpp>
+#include <finiteVolume/detail/FaceLookahead.hpp>
 #include <finiteVolume/detail/cachedGradients.hpp>
 #include <finiteVolume/detail/pendingChanges.hpp>
 #include <finiteVolume/fvm.hpp>
@@ -16,12 +17,16 @@ struct TransposedStress
     const scalar* weights;
     const scalar* viscosities;
     const tensor* gradients;
-    UpcomingCells upcoming;
+    detail::FaceLookahead ahead;
 
-    simd::Packed<vector> operator()(localIndex face, localIndex owner, localIndex neighbour) const
+    void ask(std::ptrdiff_t face) const
     {
-        simd::prefetchPast(areas + face);
-        upcoming.prefetch(face, gradients);
+        detail::FaceLookahead::byFace(face, areas);
+        ahead.bySlot(face, gradients, viscosities);
+    }
+
+    simd::Packed<vector> operator()(std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t neighbour) const
+    {
         const scalar nearShare = weights[face] * viscosities[owner];
         const scalar farShare = (1 - weights[face]) * viscosities[neighbour];
         const auto near = PackedGradient<vector>::load(gradients + owner);
@@ -61,21 +66,23 @@ void addTransposedStress(fvVectorMatrix& matrix, scalar sign, const CellField<sc
     addPendingStress(matrix, sign, viscosity);
     const auto gradient = fvc::sharedGrad(matrix.psi());
     const TransposedStress stress{mesh.Sf().data(), mesh.weights().data(), viscosity.data(), gradient->data(),
-                                  UpcomingCells(mesh)};
+                                  detail::FaceLookahead(mesh)};
     const auto add = [stress, sign, gradient, viscosity = viscosity.share()](FaceSums<vector>& sums)
     {
-        forFaces(viscosity->mesh(), sums.faces,
-                 [=, outflow = +sums.outflow, first = sums.faces.begin](localIndex face, localIndex owner,
-                                                                        localIndex neighbour)
-                 { outflow[face - first] += sign * stress(face, owner, neighbour); });
+        detail::streamFaces(
+            viscosity->mesh(), sums.faces, [&](std::ptrdiff_t face) { stress.ask(face); },
+            [=, outflow = +sums.outflow, first = sums.faces.begin](std::ptrdiff_t face, std::ptrdiff_t owner,
+                                                                   std::ptrdiff_t neighbour)
+            { outflow[face - first] += sign * stress(face, owner, neighbour); });
     };
     matrix.addFaceTerm({add, FaceTerm<vector>::Couplings::none, FaceTerm<vector>::Outflow::sourceOnly});
-    forFaces(mesh, {mesh.nInternalFaces(), mesh.nFaces()},
-             [&](localIndex face, localIndex owner, localIndex slot)
-             {
-                 stress.upcoming.prefetchOwner(face, stress.gradients, stress.viscosities);
-                 matrix.addToSource(owner, simd::unpack<vector>(-sign * stress(face, owner, slot)));
-             });
+    detail::streamFaces(
+        mesh, {mesh.nInternalFaces(), mesh.nFaces()}, [&](std::ptrdiff_t face) { stress.ask(face); },
+        [&](std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t slot)
+        {
+            matrix.addToSource(static_cast<localIndex>(owner),
+                               simd::unpack<vector>(-sign * stress(face, owner, slot)));
+        });
 }
 
 } // namespace

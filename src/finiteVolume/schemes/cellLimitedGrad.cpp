@@ -1,9 +1,163 @@
 #include <finiteVolume/Schemes.hpp>
+#include <finiteVolume/detail/SideSlices.hpp>
+#include <finiteVolume/detail/sumsOfComponents.hpp>
 
 namespace halocline
 {
 namespace
 {
+
+using detail::SideSlices;
+
+/// The face of each side in SideSlices. Padding repeats the side before it, which changes no extreme.
+struct RungFaces
+{
+    explicit RungFaces(const FvMesh& mesh)
+    {
+        const SideSlices& slices = mesh.shared<SideSlices>();
+        faces.assign(slices.nRungs() + SideSlices::lookAhead, {});
+        for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
+        {
+            localIndex face = 0;
+            for (const std::ptrdiff_t rung : slices.rungsOf(cell))
+            {
+                const std::optional<CellSide> side = slices.sideOf(cell, rung);
+                faces[rung][cell % SideSlices::width] = face =
+                    side ? static_cast<localIndex>(side->face()) : face;
+            }
+        }
+    }
+
+    Array<SideSlices::Others> faces;
+};
+
+/// The range of a cell's neighbours, and that of its gradient's values at its faces' centres.
+template<class Value>
+class Extremes
+{
+public:
+    /// The gradient's values are its products with positions, which saves a subtraction for each face.
+    Extremes(const Value& own, const Value& atCentre)
+        : own_(own), highest_(own), lowest_(own), atCentre_(atCentre), top_(atCentre), bottom_(atCentre)
+    {
+    }
+
+    void add(const Value& other, const Value& atFace)
+    {
+        highest_ = simd::max(highest_, other);
+        lowest_ = simd::min(lowest_, other);
+        top_ = simd::max(top_, atFace);
+        bottom_ = simd::min(bottom_, atFace);
+    }
+
+    /// The share of the gradient that keeps the one range within the other.
+    Value allowedShare(scalar widening) const
+    {
+        // Worded so that it compiles without branches, which would often be mispredicted.
+        const Value negligible = Value{} + scalar(1e-15);
+        const Value slack = widening * (highest_ - lowest_);
+        const auto share = [&](const Value& room, const Value& change)
+        {
+            const Value step = simd::max(change, negligible);
+            return simd::min(room + simd::ifLess(negligible, step, Value{}, step), step) / step;
+        };
+        return simd::min(share(highest_ - own_ + slack, top_ - atCentre_),
+                         share(own_ - lowest_ + slack, atCentre_ - bottom_));
+    }
+
+private:
+    Value own_, highest_, lowest_, atCentre_, top_, bottom_;
+};
+
+/// Limits the gradients of some cells: a scalar's four cells abreast, and any other's with its components
+/// abreast.
+template<class T>
+struct CellLimiter
+{
+    CellLimiter(const CellField<T>& field, scalar itsWidening)
+        : slices(field.mesh().template shared<SideSlices>()),
+          others(slices.others()),
+          faces(field.mesh().template shared<RungFaces>().faces.data()),
+          centres(field.mesh().C().data()),
+          faceCentres(field.mesh().template shared<FaceCentres>().data()),
+          values(field.data()),
+          widening(itsWidening)
+    {
+    }
+
+    void limitCell(std::ptrdiff_t cell, Gradient<T>* gradients) const
+    {
+        const std::size_t lane = static_cast<std::size_t>(cell) % SideSlices::width;
+        const auto gradient = PackedGradient<T>::load(gradients + cell);
+        simd::prefetchPast(centres + cell);
+        Extremes extremes(simd::load(values + cell), gradient.along(centres[cell]));
+        for (const std::ptrdiff_t rung : slices.rungsOf(cell))
+        {
+            simd::prefetch(faceCentres + faces[rung + SideSlices::lookAhead][lane]);
+            extremes.add(simd::load(values + others[rung][lane]),
+                         gradient.along(faceCentres[faces[rung][lane]]));
+        }
+        gradient.store(gradients + cell, extremes.allowedShare(widening));
+    }
+
+    void limitSlice(std::ptrdiff_t first, IndexRange cells, vector* gradients) const
+    {
+        using Abreast = simd::Packed<vector>;
+        std::ptrdiff_t own[SideSlices::width];
+        Abreast ofLane[SideSlices::width];
+        detail::forLanes(
+            [&](int lane)
+            {
+                own[lane] = std::clamp<std::ptrdiff_t>(first + lane, cells.begin, cells.end - 1);
+                ofLane[lane] = simd::load(gradients + own[lane]);
+            });
+        const auto along = [&](const vector* positions, const auto& indices)
+        {
+            const auto product = [&](int lane)
+            { return ofLane[lane] * simd::load(positions + indices[lane]); };
+            return Abreast{detail::sumsOfComponents(product(0), product(1), product(2), product(3))};
+        };
+        simd::prefetchPast(centres + first, centres + first + 2);
+        Extremes extremes(Abreast{SideSlices::Lanes::load(values + first)}, along(centres, own));
+        for (const std::ptrdiff_t rung : slices.rungsOf(first))
+        {
+            detail::forLanes([&](int lane)
+                             { simd::prefetch(faceCentres + faces[rung + SideSlices::lookAhead][lane]); });
+            simd::prefetch(faces + rung + 4 * SideSlices::lookAhead);
+            extremes.add({SideSlices::Lanes::gather(values, others[rung].data())},
+                         along(faceCentres, faces[rung]));
+        }
+        const Abreast shares = extremes.allowedShare(widening);
+        detail::forLanes(
+            [&](int lane)
+            {
+                if (own[lane] == first + lane)
+                {
+                    simd::store(gradients + own[lane], shares.lanes[lane] * ofLane[lane]);
+                }
+            });
+    }
+
+    void operator()(IndexRange cells, Gradient<T>* gradients) const
+    {
+        if constexpr (std::is_arithmetic_v<T>)
+        {
+            detail::forSlices(cells, [&](std::ptrdiff_t first) { limitSlice(first, cells, gradients); });
+        }
+        else
+        {
+            forEach(cells, [&](std::ptrdiff_t cell) { limitCell(cell, gradients); });
+        }
+    }
+
+    const SideSlices& slices;
+    const SideSlices::Others* others;
+    const SideSlices::Others* faces;
+    const vector* centres;
+    const vector* faceCentres;
+    const T* values;
+    scalar widening;
+};
 
 /// Shrinks each component's gradient until no face value leaves the range of the cell's neighbours
 /// (Barth and Jespersen 1989). A coefficient below 1 widens that range.
@@ -29,8 +183,8 @@ public:
         {
             return unlimited;
         }
-        return [unlimited, field = field.share(), widening = 1 / coefficient_ - 1](IndexRange cells,
-                                                                                   Gradient<T>* gradients)
+        return [unlimited, field = field.share(),
+                limit = CellLimiter<T>(field, 1 / coefficient_ - 1)](IndexRange cells, Gradient<T>* gradients)
         {
             constexpr localIndex cellsInCache = 128;
             forBlocks(cells.size(), cellsInCache,
@@ -38,51 +192,12 @@ public:
                       {
                           const IndexRange block{cells.begin + part.begin, cells.begin + part.end};
                           unlimited(block, gradients);
-                          limit(*field, widening, block, gradients);
+                          limit(block, gradients);
                       });
         };
     }
 
 private:
-    static void limit(const CellField<T>& field, scalar widening, IndexRange cells, Gradient<T>* gradients)
-    {
-        using Packed = simd::Packed<T>;
-        const FvMesh& mesh = field.mesh();
-        forEach(cells,
-                [=, &sides = mesh.shared<CellSides>(), values = field.data(), centres = mesh.C().data(),
-                 faceCentres = mesh.shared<FaceCentres>().data()](std::ptrdiff_t cell)
-                {
-                    const auto gradient = PackedGradient<T>::load(gradients + cell);
-                    const Packed own = simd::load(values + cell);
-                    const Packed negligible = Packed{} + scalar(1e-15);
-                    Packed highest = own;
-                    Packed lowest = own;
-                    Packed largestRise = negligible;
-                    Packed largestFall = Packed{} - negligible;
-                    for (const CellSide& side : sides[cell])
-                    {
-                        if (const CellSide* later = sides.upcoming(side))
-                        {
-                            simd::prefetch(faceCentres + later->face());
-                        }
-                        const Packed other = simd::load(values + side.other());
-                        highest = simd::max(highest, other);
-                        lowest = simd::min(lowest, other);
-                        const Packed change = gradient.between(centres[cell], faceCentres[side.face()]);
-                        largestRise = simd::max(largestRise, change);
-                        largestFall = simd::min(largestFall, change);
-                    }
-
-                    // Worded so that it compiles without branches, which would often be mispredicted.
-                    const Packed slack = widening * (highest - lowest);
-                    const auto share = [&](const Packed& room, const Packed& step)
-                    { return simd::min(room + simd::ifLess(negligible, step, Packed{}, step), step) / step; };
-                    gradient.store(gradients + cell,
-                                   simd::min(share(highest - own + slack, largestRise),
-                                             share(own - lowest + slack, Packed{} - largestFall)));
-                });
-    }
-
     std::unique_ptr<GradScheme<T>> unlimited_;
     scalar coefficient_;
 };

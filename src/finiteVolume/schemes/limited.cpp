@@ -1,37 +1,58 @@
 #include <finiteVolume/LimitedScheme.hpp>
 
+#include <finiteVolume/detail/FaceLookahead.hpp>
+#include <finiteVolume/detail/sumsOfComponents.hpp>
+
 namespace halocline
 {
 
 template<class T>
 ChangesKernel changesKernel(const FaceField<scalar>& flux, const CellField<T>& field)
 {
-    return [flux = flux.share(), field = field.share(),
-            gradient = fvc::sharedGrad(field)](IndexRange faces, scalar* changes, scalar* foretold)
+    return [flux = flux.share(), field = field.share(), gradient = fvc::sharedGrad(field),
+            ahead = detail::FaceLookahead(field.mesh())](IndexRange faces, scalar* changes, scalar* foretold)
     {
-        forFaces(flux->mesh(), faces,
-                 [=, out = flux->data(), values = field->data(), gradients = gradient->data(),
-                  centres = flux->mesh().C().data(), upcoming = UpcomingCells(flux->mesh())](
-                     localIndex face, localIndex owner, localIndex neighbour)
-                 {
-                     simd::prefetchPast(out + face);
-                     upcoming.prefetch(face, values, gradients, centres);
-                     const auto change = simd::load(values + neighbour) - simd::load(values + owner);
-                     const auto upwindChange =
-                         PackedGradient<T>::load(gradients + upwindOf(out[face], owner, neighbour))
-                             .between(centres[owner], centres[neighbour]);
-                     const std::ptrdiff_t i = face - std::ptrdiff_t{faces.begin};
-                     if constexpr (std::is_arithmetic_v<T>)
-                     {
-                         changes[i] = change;
-                         foretold[i] = upwindChange;
-                     }
-                     else
-                     {
-                         changes[i] = simd::dot(change, change);
-                         foretold[i] = simd::dot(upwindChange, change);
-                     }
-                 });
+        const FvMesh& mesh = flux->mesh();
+        detail::forFaceChunks(
+            faces,
+            [&, out = flux->data(), values = field->data(), gradients = gradient->data(),
+             centres = mesh.C().data(), owners = mesh.owner().data(),
+             neighbours = mesh.neighbour().data()](std::ptrdiff_t first, std::ptrdiff_t count)
+            {
+                ahead.byFace(first, out, mesh.weights().data());
+                ahead.bySlot(first, values, gradients, centres);
+                const localIndex* from = owners + first;
+                const localIndex* to = neighbours + first;
+                localIndex upwind[detail::FaceLookahead::chunkSize];
+                detail::forChunkFaces(count, [&](std::ptrdiff_t i)
+                                      { upwind[i] = upwindOf(out[first + i], from[i], to[i]); });
+                const auto changeAt = [&](std::ptrdiff_t i)
+                { return simd::load(values + to[i]) - simd::load(values + from[i]); };
+                const std::ptrdiff_t offset = first - faces.begin;
+                if constexpr (std::is_arithmetic_v<T>)
+                {
+                    detail::sumComponents(count, foretold + offset,
+                                          [&](std::ptrdiff_t i)
+                                          {
+                                              changes[offset + i] = changeAt(i);
+                                              return simd::load(gradients + upwind[i]) *
+                                                     (simd::load(centres + to[i]) -
+                                                      simd::load(centres + from[i]));
+                                          });
+                }
+                else
+                {
+                    detail::sumComponents(count, changes + offset,
+                                          [&](std::ptrdiff_t i) { return changeAt(i) * changeAt(i); });
+                    detail::sumComponents(count, foretold + offset,
+                                          [&](std::ptrdiff_t i)
+                                          {
+                                              return changeAt(i) *
+                                                     PackedGradient<T>::load(gradients + upwind[i])
+                                                         .between(centres[from[i]], centres[to[i]]);
+                                          });
+                }
+            });
     };
 }
 

@@ -1,5 +1,5 @@
 #include <finiteVolume/Schemes.hpp>
-#include <finiteVolume/detail/sumsOfComponents.hpp>
+#include <finiteVolume/detail/FaceFlux.hpp>
 #include <finiteVolume/sharedGrad.hpp>
 
 #include <ranges>
@@ -60,7 +60,7 @@ public:
 class CorrectionAreas
 {
 public:
-    static constexpr localIndex chunkSize = 16;
+    static constexpr localIndex chunkSize = detail::FaceLookahead::chunkSize;
 
     explicit CorrectionAreas(const FvMesh& mesh)
     {
@@ -101,7 +101,8 @@ public:
         }
     }
 
-    /// Calls `visit(faces, their areas)` for the parts of a range that have any, each within one chunk.
+    /// Calls `visit(first face, count, their areas)` for the parts of a range that have any, each within one
+    /// chunk. It is compiled twice, once for a known count.
     template<class Visit>
     void forChunks(IndexRange faces, const Visit& visit) const
     {
@@ -109,9 +110,13 @@ public:
         {
             const localIndex chunk = first / chunkSize;
             const localIndex end = std::min((chunk + 1) * chunkSize, faces.end);
-            if (starts_[chunk] >= 0)
+            if (starts_[chunk] >= 0 && end - first == chunkSize)
             {
-                visit(IndexRange{first, end}, values_.data() + starts_[chunk] + first % chunkSize);
+                visit(first, chunkSize, values_.data() + starts_[chunk]);
+            }
+            else if (starts_[chunk] >= 0)
+            {
+                visit(first, end - first, values_.data() + starts_[chunk] + first % chunkSize);
             }
             first = end;
         }
@@ -120,58 +125,6 @@ public:
 private:
     std::vector<localIndex> starts_;
     Array<vector> values_;
-};
-
-/// A gradient on faces, times their areas.
-template<class T>
-struct GradientFlux
-{
-    const localIndex* owners;
-    const localIndex* neighbours;
-    const scalar* weights;
-    const Gradient<T>* gradients;
-    UpcomingCells upcoming;
-
-    void operator()(IndexRange faces, const vector* areas, simd::Packed<T>* fluxes) const
-    {
-        const std::ptrdiff_t first = faces.begin;
-        std::ptrdiff_t i = 0;
-        if constexpr (std::is_arithmetic_v<T>)
-        {
-            const auto products = [&](std::ptrdiff_t at)
-            {
-                const std::ptrdiff_t face = first + at;
-                upcoming.prefetch(face, gradients);
-                return simd::load(areas + at) * simd::lerp(weights[face],
-                                                           simd::load(gradients + owners[face]),
-                                                           simd::load(gradients + neighbours[face]));
-            };
-            for (; i + 4 <= faces.size(); i += 4)
-            {
-                simd::prefetchPast(areas + i, areas + i + 2);
-                simd::Lanes<scalar, 4>::store(
-                    fluxes + i,
-                    detail::sumsOfComponents(products(i), products(i + 1), products(i + 2), products(i + 3)));
-            }
-            for (; i < faces.size(); ++i)
-            {
-                const auto last = products(i);
-                fluxes[i] = detail::sumsOfComponents(last, last, last, last)[0];
-            }
-        }
-        else
-        {
-            for (; i < faces.size(); ++i)
-            {
-                const std::ptrdiff_t face = first + i;
-                simd::prefetchPast(areas + i);
-                upcoming.prefetch(face, gradients);
-                fluxes[i] = simd::lerp(weights[face],
-                                       PackedGradient<T>::load(gradients + owners[face]).along(areas[i]),
-                                       PackedGradient<T>::load(gradients + neighbours[face]).along(areas[i]));
-            }
-        }
-    }
 };
 
 /// The over-relaxed correction for non-orthogonality (Jasak 1996).
@@ -198,25 +151,38 @@ protected:
             return {};
         }
         const auto gradient = fvc::sharedGrad(field);
-        const GradientFlux<T> fluxOf{mesh.owner().data(), mesh.neighbour().data(), mesh.weights().data(),
-                                     gradient->data(), UpcomingCells(mesh)};
-        return [adjust, fluxOf, gradient, &all = mesh.shared<CorrectionAreas>(),
+        return [adjust, gradient, fluxOf = detail::FaceFlux(mesh), ahead = detail::FaceLookahead(mesh),
+                &all = mesh.shared<CorrectionAreas>(), &mesh,
                 field = field.share()](IndexRange block, const scalar* factors, simd::Packed<T>* sums)
         {
-            const auto correct = [=](IndexRange faces, const vector* areas)
+            const auto correct = [&, gradients = gradient->data(), owners = mesh.owner().data(),
+                                  neighbours = mesh.neighbour().data(), weights = mesh.weights().data()](
+                                     std::ptrdiff_t first, std::ptrdiff_t count, const vector* areas)
             {
-                simd::Packed<T> fluxes[CorrectionAreas::chunkSize];
-                fluxOf(faces, areas, fluxes);
-                const std::ptrdiff_t offset = faces.begin - block.begin;
-                const std::ptrdiff_t size = faces.size();
-#if !defined(__clang__)
-#pragma GCC ivdep
-#endif
-                for (std::ptrdiff_t i = 0; i < size; ++i)
+                const auto add = [&](std::ptrdiff_t i, const simd::Packed<T>& flux)
                 {
-                    const std::ptrdiff_t face = faces.begin + i;
-                    sums[offset + i] += factors[offset + i] *
-                                        adjust(fluxes[i], face, fluxOf.owners[face], fluxOf.neighbours[face]);
+                    const std::ptrdiff_t face = first + i;
+                    sums[face - block.begin] +=
+                        factors[face - block.begin] * adjust(flux, face, owners[face], neighbours[face]);
+                };
+                if constexpr (std::is_arithmetic_v<T>)
+                {
+                    scalar fluxes[CorrectionAreas::chunkSize];
+                    fluxOf.through(areas, gradients, first, count, fluxes);
+                    detail::forChunkFaces(count, [&](std::ptrdiff_t i) { add(i, fluxes[i]); });
+                }
+                else
+                {
+                    ahead.byFace(0, areas);
+                    ahead.bySlot(first, gradients);
+#pragma GCC unroll 2
+                    for (std::ptrdiff_t i = 0; i < count; ++i)
+                    {
+                        const auto along = [&](localIndex slot)
+                        { return PackedGradient<T>::load(gradients + slot).along(areas[i]); };
+                        add(i, simd::lerp(weights[first + i], along(owners[first + i]),
+                                          along(neighbours[first + i])));
+                    }
                 }
             };
             simd::dispatch([&](auto /*registers*/) { all.forChunks(block, correct); });

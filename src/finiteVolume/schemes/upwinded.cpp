@@ -1,6 +1,8 @@
 // Convection schemes whose weights do not depend on the field.
 
 #include <finiteVolume/Schemes.hpp>
+#include <finiteVolume/detail/FaceLookahead.hpp>
+#include <finiteVolume/detail/sumsOfComponents.hpp>
 #include <finiteVolume/sharedGrad.hpp>
 
 namespace halocline
@@ -60,32 +62,54 @@ public:
 
     CorrectionKernel<T> corrections(const FaceField<scalar>& flux, const CellField<T>& field) const override
     {
-        return extended(flux, field,
-                        [](const simd::Packed<T>& step, localIndex, localIndex, localIndex) { return step; });
+        return extended(flux, field, [](std::ptrdiff_t, std::ptrdiff_t, const simd::Packed<T>*, scalar*) {});
     }
 
 protected:
-    /// `adjust(step, face, owner, neighbour)` has the last word on the step from the cell to the face.
-    template<class Adjust>
+    /// `shorten(first face, count, steps, shares)` may lower from 1 the share that a chunk's faces take of
+    /// their steps from the cell to the face.
+    template<class Shorten>
     CorrectionKernel<T> extended(const FaceField<scalar>& flux, const CellField<T>& field,
-                                 Adjust adjust) const
+                                 Shorten shorten) const
     {
         const FvMesh& mesh = field.mesh();
-        const auto gradient = fvc::sharedGrad(field, gradientTerm_);
-        return correctionKernel<T>(
-            mesh,
-            [adjust, upcoming = UpcomingCells(mesh), out = flux.data(), gradients = gradient->data(),
-             centres = mesh.C().data(), faceCentres = mesh.shared<FaceCentres>().data()](
-                localIndex face, localIndex owner, localIndex neighbour)
-            {
-                simd::prefetchPast(faceCentres + face);
-                upcoming.prefetch(face, gradients, centres);
-                const localIndex cell = upwindOf(out[face], owner, neighbour);
-                return adjust(
-                    PackedGradient<T>::load(gradients + cell).between(centres[cell], faceCentres[face]), face,
-                    owner, neighbour);
-            },
-            flux.share(), field.share(), gradient);
+        return [shorten, &mesh, flux = flux.share(), field = field.share(),
+                gradient = fvc::sharedGrad(field, gradientTerm_),
+                faceCentres = mesh.shared<FaceCentres>().data(), ahead = detail::FaceLookahead(mesh)](
+                   IndexRange faces, const scalar* factors, simd::Packed<T>* sums)
+        {
+            detail::forFaceChunks(
+                faces,
+                [&, out = flux->data(), gradients = gradient->data(), centres = mesh.C().data(),
+                 owners = mesh.owner().data(),
+                 neighbours = mesh.neighbour().data()](std::ptrdiff_t first, std::ptrdiff_t count)
+                {
+                    ahead.byFace(first, faceCentres);
+                    ahead.bySlot(first, gradients, centres);
+                    localIndex cells[detail::FaceLookahead::chunkSize];
+                    scalar shares[detail::FaceLookahead::chunkSize];
+                    detail::forChunkFaces(count,
+                                          [&](std::ptrdiff_t i)
+                                          {
+                                              cells[i] = upwindOf(out[first + i], owners[first + i],
+                                                                  neighbours[first + i]);
+                                              shares[i] = 1;
+                                          });
+                    simd::Packed<T> steps[detail::FaceLookahead::chunkSize];
+#pragma GCC unroll 2
+                    for (std::ptrdiff_t i = 0; i < count; ++i)
+                    {
+                        steps[i] = PackedGradient<T>::load(gradients + cells[i])
+                                       .between(centres[cells[i]], faceCentres[first + i]);
+                    }
+                    shorten(first, count, steps, shares);
+                    const std::ptrdiff_t offset = first - faces.begin;
+                    for (std::ptrdiff_t i = 0; i < count; ++i)
+                    {
+                        sums[offset + i] += factors[offset + i] * (shares[i] * steps[i]);
+                    }
+                });
+        };
     }
 
 private:
@@ -101,18 +125,32 @@ public:
     CorrectionKernel<vector> corrections(const FaceField<scalar>& flux,
                                          const CellField<vector>& field) const override
     {
+        const FvMesh& mesh = field.mesh();
         return extended(
             flux, field,
-            [out = flux.data(), values = field.data(), weights = field.mesh().weights().data(),
-             upcoming = UpcomingCells(field.mesh())](const simd::Packed<vector>& step, localIndex face,
-                                                     localIndex owner, localIndex neighbour)
+            [out = flux.data(), values = field.data(), weights = mesh.weights().data(),
+             owners = mesh.owner().data(), neighbours = mesh.neighbour().data(),
+             ahead = detail::FaceLookahead(mesh)](std::ptrdiff_t first, std::ptrdiff_t count,
+                                                  const simd::Packed<vector>* steps, scalar* shares)
             {
-                upcoming.prefetch(face, values);
-                const scalar share = static_cast<scalar>(out[face] > 0) - weights[face];
-                const scalar allowed =
-                    share * simd::dot(step, simd::load(values + neighbour) - simd::load(values + owner));
-                const scalar taken = simd::dot(step, step) + std::numeric_limits<scalar>::min();
-                return simd::min((allowed + std::abs(allowed)) / 2, taken) / taken * step;
+                ahead.bySlot(first, values);
+                scalar changes[detail::FaceLookahead::chunkSize];
+                detail::sumComponents(count, changes,
+                                      [&](std::ptrdiff_t i)
+                                      {
+                                          return steps[i] * (simd::load(values + neighbours[first + i]) -
+                                                             simd::load(values + owners[first + i]));
+                                      });
+                detail::sumComponents(count, shares, [&](std::ptrdiff_t i) { return steps[i] * steps[i]; });
+                detail::forChunkFaces(count,
+                                      [&](std::ptrdiff_t i)
+                                      {
+                                          const scalar allowed =
+                                              ((out[first + i] > 0 ? 1 : scalar{0}) - weights[first + i]) *
+                                              changes[i];
+                                          const scalar taken = shares[i] + std::numeric_limits<scalar>::min();
+                                          shares[i] = simd::min(simd::max(allowed, 0), taken) / taken;
+                                      });
             });
     }
 };
@@ -131,8 +169,9 @@ public:
 
     CorrectionKernel<T> corrections(const FaceField<scalar>& flux, const CellField<T>& field) const override
     {
-        return this->extended(flux, field, [](const simd::Packed<T>& step, localIndex, localIndex, localIndex)
-                              { return upwindShare * step; });
+        return this->extended(flux, field,
+                              [](std::ptrdiff_t, std::ptrdiff_t count, const simd::Packed<T>*, scalar* shares)
+                              { std::fill_n(shares, count, upwindShare); });
     }
 
 private:

@@ -1,5 +1,7 @@
 #include <linear/detail/Equation.hpp>
 
+#include <core/Packed.hpp>
+
 #include <cmath>
 
 namespace halocline::linear
@@ -38,6 +40,43 @@ auto loadCoefficients(const scalar* const* sides, const EntryOrigin* origins, co
     prefetchAhead(origins + position);
     return L::generate([=, from = origins + position](int lane)
                        { return sides[from[lane].side()][from[lane].face()]; });
+}
+
+/// Asks for what the rows some way on will read and write. With twenty streams, the processor foresees too
+/// little.
+template<bool First, std::size_t N>
+[[gnu::always_inline]] inline void askAhead(const SystemView& system, const std::array<Unknown, N>& parts,
+                                            const SliceReach* reaches, localIndex row)
+{
+    constexpr std::ptrdiff_t rows = 128;
+    constexpr std::ptrdiff_t columns = 384;
+    constexpr std::ptrdiff_t faces = 512;
+    const SliceReach& reach = reaches[row / sliceRows];
+    simd::prefetch(&reach + rows);
+    const auto askForFaces = [&](std::ptrdiff_t first)
+    {
+        for (const scalar* coefficients : {system.upper.data(), system.lower.data()})
+        {
+            simd::prefetch(coefficients + first, coefficients + first + 8, coefficients + first + 16,
+                           coefficients + first + 24);
+        }
+    };
+    askForFaces(reach.highFace + faces);
+    askForFaces(reach.lowFace + 2 * faces);
+    simd::prefetch(system.diag.data() + row + rows);
+    forComponents<N>(
+        [&](int c)
+        {
+            const Unknown& part = parts[c];
+            simd::prefetch(part.x + row + rows, part.x + reach.lowColumn + columns,
+                           part.x + reach.highColumn + columns,
+                           system.source + (row + rows) * system.stride + 8 * c, part.r + row + rows,
+                           (part.correction != nullptr ? part.correction : part.r) + row + rows);
+            if constexpr (First)
+            {
+                simd::prefetch(part.own.rowSum + row + rows);
+            }
+        });
 }
 
 double powerOfTwoNear(double value)
@@ -171,10 +210,14 @@ void Equation::findResiduals(Unknowns unknowns, bool fillValues)
 
     const auto body = [parts, toFloat, fillValues, sides = sides.data(), system = system_, means = means_,
                        scale = scale_, nRows = pattern.nRows(), view = pattern.view(),
-                       origins = matrix_.origins(), runs = matrix_.runs(), values = matrix_.values().data(),
-                       extraBlocks = extraBlocks_.data(),
+                       origins = matrix_.origins(), reaches = matrix_.reaches(), runs = matrix_.runs(),
+                       values = matrix_.values().data(), extraBlocks = extraBlocks_.data(),
                        extraValues = extraValues_.data()]<class L>(L lanes, localIndex row, auto* terms)
     {
+        if (row % sliceRows == 0)
+        {
+            askAhead<First>(system, parts, reaches, row);
+        }
         typename L::Pack own[N];
         typename L::Pack flow[N] = {};
         typename L::Pack offDiagonal = {};
@@ -185,6 +228,7 @@ void Equation::findResiduals(Unknowns unknowns, bool fillValues)
                             const auto value = loadCoefficients<L>(sides, origins, runs, position);
                             if (First && fillValues)
                             {
+                                prefetchAhead(values + position);
                                 L::store(values + position, scale * value);
                             }
                             offDiagonal += value;
