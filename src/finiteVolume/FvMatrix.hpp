@@ -239,7 +239,6 @@ public:
 private:
     void runPendingTerms();
     void runFaceTerms();
-    void finishRowSums();
     bool takeKeptCouplings();
     Quantity ratePerValue(std::string name) const;
     CellField<T> scaledH(Quantity quantity, const scalar* factors) const;
@@ -257,11 +256,11 @@ private:
     std::vector<CellTerm<T>> cellTerms_;
     bool diagonalIsBlank_ = true;
 
-    /// For relax() and H1(), where assembly has found them on its way: what the couplings give each diagonal,
-    /// and the sum of each row's magnitudes. The latter is empty while the two are equal, and each is minus
-    /// the row's sum.
-    Array<scalar> couplingDiag_;
-    Array<scalar> magnitudes_;
+    /// For relax() and H1(), where assembly has found it on its way, [1] is the sum of the magnitudes of a
+    /// row's couplings. [0] is its work space.
+    using RowSums = std::array<scalar, 2>;
+    Array<RowSums> rowSums_;
+    bool hasPositiveCoupling_ = false;
 
     /// While `upper` is as terms of this identity made it, the field's next matrix may have it.
     std::uint64_t identity_ = 0;

@@ -11,7 +11,7 @@ namespace halocline
 {
 
 /// The most faces that a kernel is given at once.
-inline constexpr localIndex faceBlockSize = 256;
+inline constexpr localIndex faceBlockSize = 1024;
 
 /// Asks for the block of face values that follows the one at `block`, for a loop too short to do so itself.
 [[gnu::always_inline]] inline void prefetchNextBlock(const scalar* block)

@@ -5,6 +5,7 @@
 #include <fields/checks.hpp>
 #include <finiteVolume/FvSchemes.hpp>
 #include <finiteVolume/FvSolution.hpp>
+#include <finiteVolume/detail/GradientStencil.hpp>
 #include <finiteVolume/detail/cachedGradients.hpp>
 #include <finiteVolume/detail/pendingChanges.hpp>
 #include <finiteVolume/detail/wedges.hpp>
@@ -27,6 +28,7 @@ public:
 
         /// Whether it was made before the field's conditions were last updated.
         bool predatesUpdate = false;
+        bool hasBoundary = false;
         std::optional<CellField<Gradient<T>>> gradient;
     };
 
@@ -52,6 +54,21 @@ public:
 private:
     const Time& time_;
     std::map<std::string, Kept> kept_;
+};
+
+/// For each field that prepareGrads has seen, the schemes that have been asked of it in that state.
+template<class T>
+struct Forecasts
+{
+    struct Forecast
+    {
+        std::uint64_t version = 0;
+        std::map<std::string, std::shared_ptr<const GradScheme<T>>> schemeByKey;
+    };
+
+    explicit Forecasts(const FvMesh& /*mesh*/) {}
+
+    std::map<std::string, Forecast> ofField;
 };
 
 struct CachedTerms
@@ -131,7 +148,55 @@ void setBoundaryGradient(CellField<Gradient<T>>& gradient, const CellField<T>& f
     }
 }
 
+/// Makes room for a gradient whose cells are about to be set.
+template<class T>
+Gradient<T>* renew(typename KeptGradients<T>::Kept& kept, const FvMesh& mesh, std::uint64_t version)
+{
+    kept = {.version = version, .lastStep = kept.lastStep, .gradient = std::nullopt};
+    CellField<Gradient<T>>& gradient = kept.gradient.emplace(mesh);
+    std::ranges::fill(gradient.values().subspan(mesh.nCells(), mesh.nGhosts()), Gradient<T>::Zero());
+    return gradient.data();
+}
+
+template<class T>
+void addForecastWork(const CellField<T>& field, std::vector<std::function<void(IndexRange)>>& work)
+{
+    const FvMesh& mesh = field.mesh();
+    auto& [version, schemeByKey] = mesh.shared<Forecasts<T>>().ofField[field.name()];
+    version = field.version();
+    for (const auto& [key, scheme] : std::exchange(schemeByKey, {}))
+    {
+        auto& kept = mesh.shared<KeptGradients<T>>().find(key);
+        if (!kept.gradient || kept.version != version)
+        {
+            work.emplace_back([scheme, kernel = scheme->kernel(field),
+                               gradients = renew<T>(kept, mesh, version)](IndexRange cells)
+                              { kernel(cells, gradients); });
+        }
+    }
+}
+
 } // namespace
+
+void prepareGrads(const CellField<vector>& U, std::initializer_list<const CellField<scalar>*> scalars)
+{
+    const ScopedTimer timer("gradients");
+    std::vector<std::function<void(IndexRange)>> work;
+    addForecastWork(U, work);
+    for (const CellField<scalar>* field : scalars)
+    {
+        U.requireMeshOf(*field);
+        addForecastWork(*field, work);
+    }
+    forBlocks(U.mesh().nCells(), detail::gradientBlockSize,
+              [&](IndexRange cells)
+              {
+                  for (const auto& part : work)
+                  {
+                      part(cells);
+                  }
+              });
+}
 
 template<class T>
 SharedGradient<T> sharedGrad(const CellField<T>& field, const std::string& term, Ghosts ghosts)
@@ -148,27 +213,27 @@ SharedGradient<T> sharedGrad(const CellField<T>& field, const std::string& term,
     {
         return hold->gradients[key];
     }
-    const auto scheme =
+    const std::shared_ptr<const GradScheme<T>> scheme =
         schemesOf(mesh).scheme<GradScheme<T>>("gradSchemes", term.empty() ? quantity.name : term);
 
     typename KeptGradients<T>::Kept unkept;
     const bool keeps = scheme->isLocal() && mesh.findField<RegisteredField>(field.name()) != nullptr;
     auto& kept = keeps ? mesh.shared<KeptGradients<T>>().find(key) : unkept;
-    const std::uint64_t version = keeps ? field.version() : 0;
-    const bool fresh = !kept.gradient || kept.version != version;
-    if (fresh)
+    const std::uint64_t version = keeps ? detail::GradientHold<T>::versionOf(field) : 0;
+    if (!kept.gradient || kept.version != version)
     {
-        kept.gradient.reset();
-        CellField<Gradient<T>> gradient(mesh);
-        std::ranges::fill(gradient.values().subspan(mesh.nCells(), mesh.nGhosts()), Gradient<T>::Zero());
-        scheme->kernel(field)({0, mesh.nCells()}, gradient.data());
-        kept.gradient = std::move(gradient);
-        kept.version = version;
-        kept.predatesUpdate = false;
+        const GradientKernel<T> kernel = scheme->kernel(field);
+        kernel({0, mesh.nCells()}, renew<T>(kept, mesh, version));
+    }
+    auto& forecasts = mesh.shared<Forecasts<T>>().ofField;
+    if (const auto found = forecasts.find(field.name());
+        found != forecasts.end() && found->second.version == version)
+    {
+        found->second.schemeByKey.try_emplace(key, scheme);
     }
     CellField<Gradient<T>>& gradient = *kept.gradient;
     gradient.setQuantity(std::move(quantity));
-    const auto finishBoundary = [&]
+    const auto finishBoundary = [&, fresh = !std::exchange(kept.hasBoundary, true)]
     {
         if (fresh)
         {
@@ -233,7 +298,7 @@ bool detail::hasCachedGradient(const VolField<T>& field)
         return false;
     }
     const auto& kept = fvc::keptByDefaultScheme(field);
-    return kept.predatesUpdate && kept.version == field.version();
+    return kept.predatesUpdate && kept.version == GradientHold<T>::versionOf(field);
 }
 
 template<class T>
@@ -268,6 +333,17 @@ detail::GradientHold<T>* detail::GradientHold<T>::of(const CellField<T>& field)
     const FvMesh& mesh = field.mesh();
     GradientHold* hold = mesh.shared<Innermost>().hold;
     return hold != nullptr && &hold->field_ == &field && mesh.shared<Economies>().begun() ? hold : nullptr;
+}
+
+template<class T>
+std::uint64_t detail::GradientHold<T>::versionOf(const CellField<T>& field)
+{
+    GradientHold* hold = of(field);
+    if (hold == nullptr)
+    {
+        return field.version();
+    }
+    return hold->version_ = hold->version_ != 0 ? hold->version_ : field.version();
 }
 
 template bool detail::hasCachedGradient(const VolField<vector>&);

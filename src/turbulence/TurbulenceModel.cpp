@@ -136,6 +136,22 @@ struct ModelFile
     std::string ofKind;
 };
 
+/// What fvc::average gives one cell, of the field raised to `least`.
+scalar boundedMeanAround(const CellField<scalar>& field, localIndex cell, scalar least)
+{
+    const FvMesh& mesh = field.mesh();
+    scalar sum = 0;
+    scalar surface = 0;
+    for (const CellSide& side : mesh.shared<CellSides>()[cell])
+    {
+        const scalar area = mesh.magSf(static_cast<localIndex>(side.face()));
+        sum += area * simd::lerp(std::abs(side.owned() - mesh.weights()[side.face()]),
+                                 std::max(field.data()[side.other()], least), std::max(field[cell], least));
+        surface += area;
+    }
+    return 1 / surface * sum;
+}
+
 } // namespace
 
 std::unique_ptr<TurbulenceModel> TurbulenceModel::select(volVectorField& U, const surfaceScalarField& phi,
@@ -364,13 +380,20 @@ void RASModel::bound(volScalarField& field, scalar least)
     }
     Info << fmt::format("bounding {}, min: {:g} max: {:g} average: {:g}\n", field.name(), lowest, gMax(field),
                         gAverage(field));
-    const auto around =
-        fvc::average(pointwise(field.name(), [&](scalar value) { return std::max(value, least); }, field));
-    for (localIndex slot = 0; slot < field.size(); ++slot)
+    std::vector<std::pair<localIndex, scalar>> refilled;
+    for (localIndex cell = 0; cell < field.mesh().nCells(); ++cell)
     {
-        const bool isCell = slot < field.mesh().nCells();
-        field[slot] = std::max(isCell && field[slot] <= 0 ? around[slot] : field[slot], least);
+        if (field[cell] <= 0)
+        {
+            refilled.emplace_back(cell, boundedMeanAround(field, cell, least));
+        }
     }
+    for (const auto& [cell, value] : refilled)
+    {
+        field[cell] = value;
+    }
+    forEach({0, field.size()}, [least, values = field.data()](std::ptrdiff_t slot)
+            { values[slot] = std::max(values[slot], least); });
     updateGhosts(field);
 
     // A file holds no value for these faces, so they must be what a restart works out from the cells.

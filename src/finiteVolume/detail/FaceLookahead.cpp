@@ -8,6 +8,8 @@ namespace halocline::detail
 /// For each chunk of internal faces, the first cells to ask for.
 struct FaceLookahead::Fronts
 {
+    static constexpr localIndex sampledFaces = 256;
+
     explicit Fronts(const FvMesh& mesh)
     {
         const std::vector<std::int64_t> reaches = reachesOf(mesh);
@@ -26,12 +28,12 @@ struct FaceLookahead::Fronts
         {
             const std::int64_t front = frontAt(block);
             const std::int64_t advance = frontAt(block + 1) - front;
-            for (std::ptrdiff_t i = 0; i < faceBlockSize; i += chunkSize)
+            for (std::ptrdiff_t i = 0; i < sampledFaces; i += chunkSize)
             {
                 const auto face =
-                    std::min<std::ptrdiff_t>(block * faceBlockSize + i, mesh.nInternalFaces() - 1);
+                    std::min<std::ptrdiff_t>(block * sampledFaces + i, mesh.nInternalFaces() - 1);
                 ends.push_back({std::min(mesh.owner()[face], mesh.neighbour()[face]) + lowLead,
-                                static_cast<localIndex>(front + advance * i / faceBlockSize) + highLead});
+                                static_cast<localIndex>(front + advance * i / sampledFaces) + highLead});
             }
         }
     }
@@ -41,7 +43,7 @@ struct FaceLookahead::Fronts
     {
         std::vector<std::int64_t> reaches;
         std::vector<localIndex> sample;
-        forBlocks(mesh.nInternalFaces(), faceBlockSize,
+        forBlocks(mesh.nInternalFaces(), sampledFaces,
                   [&](IndexRange faces)
                   {
                       sample.clear();

@@ -19,7 +19,7 @@ public:
     template<class... T>
     [[gnu::always_inline]] static void byFace(std::ptrdiff_t face, const T*... arrays)
     {
-        constexpr std::ptrdiff_t facesAhead = faceBlockSize + faceBlockSize / 2;
+        constexpr std::ptrdiff_t facesAhead = 384;
         (askFor<chunkSize>(arrays + face + facesAhead), ...);
     }
 

@@ -11,11 +11,11 @@ constexpr int width = SideSlices::width;
 
 std::size_t GradientStencil::bytesOn(const FvMesh& mesh)
 {
-    return mesh.shared<SideSlices>().nRungs() * sizeof(RungWeights);
+    return mesh.shared<SideSlices>().nRungs() * sizeof(RungVectors);
 }
 
 GradientStencil::GradientStencil(const FvMesh& mesh, const Weigher& weigh)
-    : slices_(mesh.shared<SideSlices>()), weights_(slices_.nRungs(), RungWeights{})
+    : slices_(mesh.shared<SideSlices>()), weights_(slices_.nRungs(), RungVectors{})
 {
     std::vector<CellSide> sides;
     std::vector<vector> ofCell;
@@ -43,35 +43,56 @@ GradientStencil::GradientStencil(const FvMesh& mesh, const Weigher& weigh)
     }
 }
 
-void GradientStencil::apply(IndexRange cells, const scalar* values, vector* gradients) const
+template<class ValuesOf>
+void GradientStencil::sumAbreast(IndexRange cells, vector* sums, const ValuesOf& valuesOf) const
 {
     using Lanes = SideSlices::Lanes;
     forSlices(cells,
-              [=, this](std::ptrdiff_t first)
+              [=, &slices = slices_, allWeights = weights_.data()](std::ptrdiff_t first)
               {
-                  const auto own = Lanes::load(values + first);
+                  const auto valuesAt = valuesOf(first);
                   Lanes::Pack x = {};
                   Lanes::Pack y = {};
                   Lanes::Pack z = {};
-                  for (const std::ptrdiff_t rung : slices_.rungsOf(first))
+                  for (const std::ptrdiff_t rung : slices.rungsOf(first))
                   {
-                      const RungWeights& weights = weights_[rung];
-                      simd::prefetch(&weights + SideSlices::lookAhead,
-                                     values + slices_.others()[rung + SideSlices::lookAhead][0]);
-                      const auto change = Lanes::gather(values, slices_.others()[rung].data()) - own;
-                      x += change * Lanes::load(weights[0].data());
-                      y += change * Lanes::load(weights[1].data());
-                      z += change * Lanes::load(weights[2].data());
+                      const RungVectors& weights = allWeights[rung];
+                      simd::prefetch(&weights + SideSlices::lookAhead);
+                      const auto values = valuesAt(rung);
+                      x += values * Lanes::load(weights[0].data());
+                      y += values * Lanes::load(weights[1].data());
+                      z += values * Lanes::load(weights[2].data());
                   }
                   forLanes(
                       [&](int lane)
                       {
                           if (first + lane >= cells.begin && first + lane < cells.end)
                           {
-                              gradients[first + lane] = {x[lane], y[lane], z[lane]};
+                              sums[first + lane] = {x[lane], y[lane], z[lane]};
                           }
                       });
               });
+}
+
+void GradientStencil::apply(IndexRange cells, const scalar* values, vector* gradients) const
+{
+    sumAbreast(cells, gradients,
+               [values, others = slices_.others()](std::ptrdiff_t first)
+               {
+                   return [=, own = SideSlices::Lanes::load(values + first)](std::ptrdiff_t rung)
+                   {
+                       simd::prefetch(values + others[rung + SideSlices::lookAhead][0]);
+                       return SideSlices::Lanes::gather(values, others[rung].data()) - own;
+                   };
+               });
+}
+
+void GradientStencil::sumFaceValues(const FaceField<scalar>& field, vector* sums) const
+{
+    const auto onFaces =
+        [values = field.data(), faces = field.mesh().shared<RungFaces>().faces.data()](std::ptrdiff_t rung)
+    { return SideSlices::Lanes::gather(values, faces[rung].data()); };
+    sumAbreast({0, field.mesh().nCells()}, sums, [=](std::ptrdiff_t /*first*/) { return onFaces; });
 }
 
 template<class T>
@@ -85,7 +106,7 @@ void GradientStencil::apply(IndexRange cells, const T* values, Gradient<T>* grad
                 PackedGradient<T> sum;
                 for (const std::ptrdiff_t rung : slices_.rungsOf(cell))
                 {
-                    const RungWeights& weights = weights_[rung];
+                    const RungVectors& weights = weights_[rung];
                     simd::prefetch((&weights)[SideSlices::lookAhead].data()->data() + 3 * lane,
                                    values + slices_.others()[rung + SideSlices::lookAhead][lane]);
                     const auto change = simd::load(values + slices_.others()[rung][lane]) - own;

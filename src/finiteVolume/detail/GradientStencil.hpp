@@ -6,6 +6,9 @@
 namespace halocline::detail
 {
 
+/// So many cells' geometry stays in the cache while several kernels take turns on it.
+inline constexpr localIndex gradientBlockSize = 256;
+
 /// A gradient as a sum, over each cell's sides, of a vector times the field's change across the side.
 class GradientStencil
 {
@@ -22,9 +25,13 @@ public:
     template<class T>
     GradientKernel<T> kernel(const CellField<T>& field) const;
 
+    /// Sets the owned cells to the same sum of a value on each side's face, in place of the change.
+    void sumFaceValues(const FaceField<scalar>& field, vector* sums) const;
+
 private:
-    /// By direction and lane.
-    using RungWeights = std::array<std::array<scalar, SideSlices::width>, 3>;
+    /// `valuesOf(first cell of a slice)` gives the function of a rung that gives its lanes' values.
+    template<class ValuesOf>
+    void sumAbreast(IndexRange cells, vector* sums, const ValuesOf& valuesOf) const;
 
     void apply(IndexRange cells, const scalar* values, vector* gradients) const;
 
@@ -32,7 +39,7 @@ private:
     void apply(IndexRange cells, const T* values, Gradient<T>* gradients) const;
 
     const SideSlices& slices_;
-    Array<RungWeights> weights_;
+    Array<RungVectors> weights_;
 };
 
 } // namespace halocline::detail

@@ -133,4 +133,20 @@ void SideSlices::sum(const FaceField<scalar>& field, Summand summand,
         });
 }
 
+RungFaces::RungFaces(const FvMesh& mesh)
+{
+    const SideSlices& slices = mesh.shared<SideSlices>();
+    faces.assign(slices.nRungs(), {});
+    for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
+    {
+        localIndex face = 0;
+        for (const std::ptrdiff_t rung : slices.rungsOf(cell))
+        {
+            const std::optional<CellSide> side = slices.sideOf(cell, rung);
+            face = side ? static_cast<localIndex>(side->face()) : face;
+            faces[rung][cell % SideSlices::width] = face;
+        }
+    }
+}
+
 } // namespace halocline::detail

@@ -121,6 +121,34 @@ private:
     Array<BoundarySide> boundary_;
 };
 
+/// The face of each side in SideSlices. Padding repeats the side before it.
+struct RungFaces
+{
+    explicit RungFaces(const FvMesh& mesh);
+
+    Array<SideSlices::Others> faces;
+};
+
+/// A vector for each lane, by direction.
+using RungVectors = std::array<std::array<scalar, SideSlices::width>, 3>;
+
+/// Sets each lane to the simd::Packed<vector> `vectorOf(lane)`.
+template<class VectorOf>
+void storeAbreast(RungVectors& to, const VectorOf& vectorOf)
+{
+    const auto a = vectorOf(0).lanes;
+    const auto b = vectorOf(1).lanes;
+    const auto c = vectorOf(2).lanes;
+    const auto d = vectorOf(3).lanes;
+    const auto frontOfAC = __builtin_shufflevector(a, c, 0, 1, 4, 5);
+    const auto frontOfBD = __builtin_shufflevector(b, d, 0, 1, 4, 5);
+    const auto backOfAC = __builtin_shufflevector(a, c, 2, 3, 6, 7);
+    const auto backOfBD = __builtin_shufflevector(b, d, 2, 3, 6, 7);
+    SideSlices::Lanes::store(to[0].data(), __builtin_shufflevector(frontOfAC, frontOfBD, 0, 4, 2, 6));
+    SideSlices::Lanes::store(to[1].data(), __builtin_shufflevector(frontOfAC, frontOfBD, 1, 5, 3, 7));
+    SideSlices::Lanes::store(to[2].data(), __builtin_shufflevector(backOfAC, backOfBD, 0, 4, 2, 6));
+}
+
 /// Calls `visit(lane)` for each lane of a slice, unrolled.
 template<class Visit>
 void forLanes(const Visit& visit)

@@ -34,6 +34,9 @@ public:
     /// The innermost one of the field, or null.
     static GradientHold* of(const CellField<T>& field);
 
+    /// The field's, which is found once while it is held.
+    static std::uint64_t versionOf(const CellField<T>& field);
+
     /// Those that have their ghosts, by scheme.
     std::map<std::string, SharedGradient<T>> gradients;
 
@@ -42,6 +45,7 @@ private:
 
     const CellField<T>& field_;
     GradientHold* outer_;
+    std::uint64_t version_ = 0;
 };
 
 } // namespace halocline::detail

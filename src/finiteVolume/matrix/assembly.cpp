@@ -3,9 +3,9 @@
 #include <Pstream/Activity.hpp>
 #include <fields/Economies.hpp>
 #include <finiteVolume/FvMatrix.hpp>
-#include <finiteVolume/detail/FaceLookahead.hpp>
 #include <finiteVolume/detail/RelaxedFields.hpp>
 #include <finiteVolume/detail/cachedGradients.hpp>
+#include <finiteVolume/detail/moveSums.hpp>
 
 namespace halocline
 {
@@ -25,22 +25,8 @@ struct detail::KeptCouplings
     static constexpr int mostChanges = 3;
 };
 
-namespace detail
-{
-
-/// What a block of faces takes from the diagonals of its cells.
-struct DiagonalShares
-{
-    alignas(64) scalar ofOwner[faceBlockSize];
-    scalar ofNeighbour[faceBlockSize];
-};
-
-} // namespace detail
-
 namespace
 {
-
-using detail::DiagonalShares;
 
 struct CouplingsByField
 {
@@ -48,120 +34,6 @@ struct CouplingsByField
 
     std::map<std::string, std::shared_ptr<detail::KeptCouplings>> kept;
 };
-
-/// Moves the block's couplings into the matrix, whose `lower` is null while it is symmetric, and clears them.
-template<class T>
-void moveCouplings(FaceSums<T>& sums, scalar* upper, scalar* lower, bool adding, DiagonalShares& shares)
-{
-    const auto move = [&](scalar* block, scalar* coefficients, scalar* share, scalar sign)
-    {
-        scalar* to = coefficients + sums.faces.begin;
-        forEach({0, sums.faces.size()},
-                [=, unbalanced = +sums.unbalanced](std::ptrdiff_t i)
-                {
-                    to[i] = adding ? to[i] + block[i] : block[i];
-                    share[i] = block[i] + sign * unbalanced[i];
-                    block[i] = 0;
-                });
-    };
-    move(sums.upper, upper, shares.ofNeighbour, -1);
-    if (lower != nullptr)
-    {
-        move(sums.lower, lower, shares.ofOwner, 1);
-        std::memset(sums.unbalanced, 0, sums.faces.size() * sizeof(scalar));
-    }
-    else
-    {
-        std::copy_n(shares.ofNeighbour, sums.faces.size(), shares.ofOwner);
-        std::memset(sums.lower, 0, sums.faces.size() * sizeof(scalar));
-    }
-}
-
-// A face's share is worked out once and scattered while its block is in the cache. Gathering it by cell would
-// need it written out for all faces first.
-template<bool Diagonal, bool Source, class T>
-void scatterBlock(const FvMesh& mesh, const FaceSums<T>& sums, const DiagonalShares& shares, scalar* diag,
-                  typename FvMatrix<T>::Coefficients& c)
-{
-    T* const source = c.source.data();
-    const auto ask = [&, ahead = detail::FaceLookahead(mesh)](std::ptrdiff_t face)
-    {
-        // This loop has time to wait for memory, which the short ones of the next blocks have not.
-        const std::ptrdiff_t later = face + std::ptrdiff_t{2} * faceBlockSize;
-        ahead.byFace(later, mesh.owner().data(), mesh.neighbour().data(), mesh.conductances().data());
-        if constexpr (Diagonal)
-        {
-            ahead.byFace(face, c.upper.data(), c.lower.empty() ? c.upper.data() : c.lower.data());
-            ahead.bySlot(face, diag);
-        }
-        if constexpr (Source)
-        {
-            ahead.bySlot(face, source);
-            if (c.fluxCorrection)
-            {
-                ahead.byFace(face, c.fluxCorrection->data());
-            }
-        }
-    };
-    detail::streamFaces(mesh, sums.faces, ask,
-                        [=, &sums, &shares, first = std::ptrdiff_t{sums.faces.begin}](
-                            std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t neighbour)
-                        {
-                            const std::ptrdiff_t i = face - first;
-                            if constexpr (Diagonal)
-                            {
-                                diag[owner] -= shares.ofOwner[i];
-                                diag[neighbour] -= shares.ofNeighbour[i];
-                            }
-                            if constexpr (Source)
-                            {
-                                const simd::Packed<T> outflow = sums.outflow[i];
-                                simd::store(source + owner, simd::pack(source[owner]) - outflow);
-                                simd::store(source + neighbour, simd::pack(source[neighbour]) + outflow);
-                            }
-                        });
-}
-
-/// Adds up by how much the magnitudes of a block's couplings exceed what they give the diagonal. With bounded
-/// upwinding and diffusion that is nothing, and `excess` stays empty. It overwrites the shares.
-void scatterExcess(const FvMesh& mesh, IndexRange faces, const scalar* upper, const scalar* lower,
-                   DiagonalShares& shares, Array<scalar>& excess)
-{
-    std::int64_t nUnbalanced = 0;
-    simd::dispatch(
-        [&, above = upper + faces.begin, below = lower + faces.begin](auto /*registers*/)
-        {
-            const std::ptrdiff_t size = faces.size();
-            std::int64_t count = 0;
-#if !defined(__clang__)
-#pragma GCC ivdep
-#endif
-            for (std::ptrdiff_t i = 0; i < size; ++i)
-            {
-                const scalar ofOwner = shares.ofOwner[i] += std::abs(above[i]);
-                const scalar ofNeighbour = shares.ofNeighbour[i] += std::abs(below[i]);
-                const scalar rounding =
-                    8 * std::numeric_limits<scalar>::epsilon() * (std::abs(above[i]) + std::abs(below[i]));
-                const scalar positive = simd::max(simd::max(above[i], below[i]), 0);
-                count += std::abs(ofOwner) + std::abs(ofNeighbour) + positive > rounding ? 1 : 0;
-            }
-            nUnbalanced = count;
-        });
-    if (nUnbalanced == 0)
-    {
-        return;
-    }
-    excess.resize(mesh.nCells() + mesh.nGhosts(), 0);
-    detail::streamFaces(
-        mesh, faces,
-        [&, ahead = detail::FaceLookahead(mesh)](std::ptrdiff_t face) { ahead.bySlot(face, excess.data()); },
-        [&shares, sums = excess.data(), first = std::ptrdiff_t{faces.begin}](
-            std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t neighbour)
-        {
-            sums[owner] += shares.ofOwner[face - first];
-            sums[neighbour] += shares.ofNeighbour[face - first];
-        });
-}
 
 } // namespace
 
@@ -202,8 +74,7 @@ typename FvMatrix<T>::Coefficients& FvMatrix<T>::coefficients()
     runPendingTerms();
     diagonalIsBlank_ = false;
     identity_ = 0;
-    couplingDiag_ = Array<scalar>();
-    magnitudes_ = Array<scalar>();
+    rowSums_ = Array<RowSums>();
     return coefficients_;
 }
 
@@ -248,22 +119,6 @@ bool FvMatrix<T>::mayReuseCouplings() const
 {
     return diagonalIsBlank_ && coefficients_.upper.empty() &&
            std::ranges::count(faceTerms_, FaceTerm<T>::Couplings::general, &FaceTerm<T>::couplings) == 0;
-}
-
-template<class T>
-void FvMatrix<T>::finishRowSums()
-{
-    const auto finish =
-        [coupled = couplingDiag_.data(), magnitudes = magnitudes_.empty() ? nullptr : magnitudes_.data()](
-            IndexRange cells, scalar* diag, T* /*source*/)
-    {
-        forEach(cells, [=](std::ptrdiff_t cell) { diag[cell] += coupled[cell]; });
-        if (magnitudes != nullptr)
-        {
-            forEach(cells, [=](std::ptrdiff_t cell) { magnitudes[cell] += coupled[cell]; });
-        }
-    };
-    cellTerms_.insert(cellTerms_.begin(), finish);
 }
 
 template<class T>
@@ -325,15 +180,17 @@ void FvMatrix<T>::runFaceTerms()
     }
     c.upper.resize(couples ? mesh.nInternalFaces() : c.upper.size());
 
-    // A restart would not know of the relaxing, and its first sums would be rounded differently.
-    const bool findsRowSums = general && !addingCouplings && !mesh.reproducible() &&
-                              mesh.shared<detail::RelaxedFields>().names.contains(psi_->name());
+    const bool findsRowSums =
+        general && !addingCouplings && mesh.shared<detail::RelaxedFields>().names.contains(psi_->name());
     if (couples)
     {
-        couplingDiag_.assign(findsRowSums ? c.diag.size() : 0, 0);
-        magnitudes_.clear();
+        rowSums_.resize(findsRowSums ? c.diag.size() : 0);
+        forEach({0, static_cast<localIndex>(rowSums_.size())},
+                [sums = rowSums_.data(), diag = c.diag.data()](std::ptrdiff_t cell)
+                { sums[cell] = {diag[cell], 0}; });
+        hasPositiveCoupling_ = false;
     }
-    scalar* const diag = findsRowSums ? couplingDiag_.data() : c.diag.data();
+    T* const source = hasOutflow ? c.source.data() : nullptr;
     const bool addingCorrection = c.fluxCorrection.has_value();
     if (correctsFlux && !addingCorrection)
     {
@@ -342,8 +199,11 @@ void FvMatrix<T>::runFaceTerms()
 
     const auto others = std::ranges::stable_partition(faceTerms_, [](const FaceTerm<T>& term)
                                                       { return term.outflow == Outflow::partOfFlux; });
-    FaceSums<T> sums{};
-    DiagonalShares shares;
+    FaceSums<T> sums;
+    for (scalar* block : {sums.upper, sums.lower, sums.unbalanced})
+    {
+        std::fill_n(block, std::min(faceBlockSize, mesh.nInternalFaces()), 0);
+    }
     forBlocks(mesh.nInternalFaces(), faceBlockSize,
               [&](IndexRange faces)
               {
@@ -362,23 +222,27 @@ void FvMatrix<T>::runFaceTerms()
                               });
                   }
                   std::ranges::for_each(others, run);
-                  if (!couples)
-                  {
-                      // The terms' couplings pile up unread.
-                      return scatterBlock<false, true>(mesh, sums, shares, diag, c);
-                  }
-                  moveCouplings(sums, c.upper.data(), c.lower.empty() ? nullptr : c.lower.data(),
-                                addingCouplings, shares);
-                  (hasOutflow ? scatterBlock<true, true, T> : scatterBlock<true, false, T>)(mesh, sums,
-                                                                                            shares, diag, c);
                   if (findsRowSums)
                   {
-                      scatterExcess(mesh, faces, c.upper.data(), c.lower.data(), shares, magnitudes_);
+                      hasPositiveCoupling_ |= detail::moveWithRowSums(
+                          mesh, sums, c.upper.data(), c.lower.data(), rowSums_.data(), source);
+                  }
+                  else if (couples)
+                  {
+                      detail::moveSums(mesh, sums, c.upper.data(), c.lower.empty() ? nullptr : c.lower.data(),
+                                       addingCouplings, c.diag.data(), source);
+                  }
+                  else
+                  {
+                      // The terms' couplings pile up unread.
+                      detail::scatterSums(mesh, sums, source,
+                                          [](std::ptrdiff_t, std::ptrdiff_t, std::ptrdiff_t) {});
                   }
               });
     if (findsRowSums)
     {
-        finishRowSums();
+        forEach({0, mesh.nCells()}, [sums = rowSums_.data(), diag = c.diag.data()](std::ptrdiff_t cell)
+                { diag[cell] = sums[cell][0]; });
     }
     if (couples && identity_ != 0)
     {

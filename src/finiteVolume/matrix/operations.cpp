@@ -112,18 +112,21 @@ void FvMatrix<T>::relax(scalar factor)
     const FvMesh& mesh = psi_->mesh();
     Coefficients& c = coefficients_;
     mesh.shared<detail::RelaxedFields>().names.insert(psi_->name());
-    const Array<scalar>& known = magnitudes_.empty() ? couplingDiag_ : magnitudes_;
     const SideSlices& slices = mesh.shared<SideSlices>();
     slices.forBlocks(
         [&](IndexRange cells, BoundarySides boundary)
         {
-            scalar gathered[SideSlices::blockSize];
+            scalar offDiagonal[SideSlices::blockSize];
             scalar largest[SideSlices::blockSize];
             scalar least[SideSlices::blockSize];
-            const scalar* offDiagonal = known.empty() ? gathered : known.data() + cells.begin;
-            if (known.empty())
+            if (rowSums_.empty())
             {
-                slices.sumInternalMagnitudes(cells, {c.upper.data(), lower().data()}, gathered);
+                slices.sumInternalMagnitudes(cells, {c.upper.data(), lower().data()}, offDiagonal);
+            }
+            else
+            {
+                forEach({0, cells.size()}, [&, known = rowSums_.data() + cells.begin](std::ptrdiff_t i)
+                        { offDiagonal[i] = known[i][1]; });
             }
             std::copy_n(c.diag.data() + cells.begin, cells.size(), largest);
             std::fill_n(least, cells.size(), 0);
@@ -282,21 +285,24 @@ CellField<scalar> FvMatrix<T>::H1() const
     const SideSlices& slices = mesh.shared<SideSlices>();
     CellField<scalar> result(mesh);
     result.setQuantity(ratePerValue("H(1)"));
-    const bool known = !couplingDiag_.empty() && magnitudes_.empty();
-    forBlocks(mesh.nCells(), SideSlices::blockSize,
-              [&](IndexRange cells)
-              {
-                  scalar gathered[SideSlices::blockSize];
-                  if (!known)
+    if (!rowSums_.empty() && !hasPositiveCoupling_)
+    {
+        forEach({0, mesh.nCells()}, [known = rowSums_.data(), volumes = mesh.V().data(),
+                                     results = result.data()](std::ptrdiff_t cell)
+                { results[cell] = known[cell][1] / volumes[cell]; });
+    }
+    else
+    {
+        forBlocks(mesh.nCells(), SideSlices::blockSize,
+                  [&](IndexRange cells)
                   {
-                      slices.sumInternal(cells, {coefficients_.upper.data(), lower().data()}, gathered);
-                  }
-                  forEach({0, cells.size()},
-                          [sums = known ? couplingDiag_.data() + cells.begin : gathered,
-                           sign = scalar(known ? 1 : -1), volumes = mesh.V().data() + cells.begin,
-                           results = result.data() + cells.begin](std::ptrdiff_t i)
-                          { results[i] = sign * sums[i] / volumes[i]; });
-              });
+                      scalar sums[SideSlices::blockSize];
+                      slices.sumInternal(cells, {coefficients_.upper.data(), lower().data()}, sums);
+                      forEach(cells,
+                              [&, volumes = mesh.V().data(), results = result.data()](std::ptrdiff_t cell)
+                              { results[cell] = (0 - sums[cell - cells.begin]) / volumes[cell]; });
+                  });
+    }
     extrapolate(result);
     return result;
 }

@@ -6,7 +6,7 @@
 #include <fields/checks.hpp>
 #include <fields/reductions.hpp>
 #include <finiteVolume/FvSchemes.hpp>
-#include <finiteVolume/detail/SideSlices.hpp>
+#include <finiteVolume/detail/GradientStencil.hpp>
 #include <finiteVolume/detail/solvedInverse.hpp>
 
 namespace halocline::fvc
@@ -47,29 +47,28 @@ CellField<Result> gaussDivergence(const CellField<T>& field, const std::string& 
     return extrapolated(sumOverSides<Result>(mesh, quantity, outflow, perVolume(mesh)));
 }
 
-/// The inverse of the sum of each cell's normals times its areas.
-struct ReconstructionWeights
+/// Each side's normal, times the inverse of the sum of its cell's normals times areas.
+struct ReconstructionStencil : detail::GradientStencil
 {
-    explicit ReconstructionWeights(const FvMesh& mesh) : inverses(mesh.nCells()), normals(mesh.nFaces())
+    explicit ReconstructionStencil(const FvMesh& mesh)
+        : GradientStencil(mesh,
+                          [&](localIndex /*cell*/, std::span<const CellSide> sides, vector* weights)
+                          {
+                              tensor moments = tensor::Zero();
+                              for (std::size_t i = 0; i < sides.size(); ++i)
+                              {
+                                  const auto face = static_cast<localIndex>(sides[i].face());
+                                  weights[i] = mesh.normal(face);
+                                  moments += outer(weights[i], mesh.Sf()[face]);
+                              }
+                              const tensor inverse = detail::solvedInverse(mesh, moments);
+                              for (vector& weight : std::span(weights, sides.size()))
+                              {
+                                  weight = inverse * weight;
+                              }
+                          })
     {
-        for (localIndex face = 0; face < mesh.nFaces(); ++face)
-        {
-            normals[face] = mesh.normal(face);
-        }
-        const CellSides& sides = mesh.shared<CellSides>();
-        for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
-        {
-            tensor moments = tensor::Zero();
-            for (const CellSide& side : sides[cell])
-            {
-                moments += outer(normals[side.face()], mesh.Sf()[side.face()]);
-            }
-            inverses[cell] = detail::solvedInverse(mesh, moments).transpose();
-        }
     }
-
-    Array<tensor> inverses;
-    Array<vector> normals;
 };
 
 struct FaceAreas
@@ -232,16 +231,10 @@ Dimensioned<T> domainIntegrate(const CellField<T>& field)
 
 CellField<vector> reconstruct(const FaceField<scalar>& flux)
 {
-    const ReconstructionWeights& weights = flux.mesh().shared<ReconstructionWeights>();
-    return extrapolated(sumOverSides<vector>(
-        flux.mesh(), flux.quantity().derived("reconstruct(" + flux.name() + ')', {0, -2}),
-        [&](std::ptrdiff_t /*cell*/, const CellSide& side)
-        { return flux.data()[side.face()] * simd::load(weights.normals.data() + side.face()); },
-        [&](std::ptrdiff_t cell, const simd::Packed<vector>& sum)
-        {
-            return PackedGradient<vector>::load(weights.inverses.data() + cell)
-                .along(simd::unpack<vector>(sum));
-        }));
+    CellField<vector> result(flux.mesh());
+    result.setQuantity(flux.quantity().derived("reconstruct(" + flux.name() + ')', {0, -2}));
+    flux.mesh().shared<ReconstructionStencil>().sumFaceValues(flux, result.data());
+    return extrapolated(std::move(result));
 }
 
 FaceField<scalar> magSf(const FvMesh& mesh)

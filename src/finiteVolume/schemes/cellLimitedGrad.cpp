@@ -1,6 +1,5 @@
 #include <finiteVolume/Schemes.hpp>
-#include <finiteVolume/detail/SideSlices.hpp>
-#include <finiteVolume/detail/sumsOfComponents.hpp>
+#include <finiteVolume/detail/GradientStencil.hpp>
 
 namespace halocline
 {
@@ -9,26 +8,43 @@ namespace
 
 using detail::SideSlices;
 
-/// The face of each side in SideSlices. Padding repeats the side before it, which changes no extreme.
-struct RungFaces
+/// The centres of the faces of some cells, by rung. Fields that take turns on the cells share one copy.
+class RungCentres
 {
-    explicit RungFaces(const FvMesh& mesh)
+public:
+    explicit RungCentres(const FvMesh& mesh)
+        : slices_(mesh.shared<SideSlices>()),
+          faces_(mesh.shared<detail::RungFaces>().faces.data()),
+          faceCentres_(mesh.shared<FaceCentres>().data())
     {
-        const SideSlices& slices = mesh.shared<SideSlices>();
-        faces.assign(slices.nRungs() + SideSlices::lookAhead, {});
-        for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
-        {
-            localIndex face = 0;
-            for (const std::ptrdiff_t rung : slices.rungsOf(cell))
-            {
-                const std::optional<CellSide> side = slices.sideOf(cell, rung);
-                faces[rung][cell % SideSlices::width] = face =
-                    side ? static_cast<localIndex>(side->face()) : face;
-            }
-        }
     }
 
-    Array<SideSlices::Others> faces;
+    /// Valid until the next call. It starts at the first rung of the first cell.
+    const detail::RungVectors* of(IndexRange cells)
+    {
+        const IndexRange rungs{static_cast<localIndex>(*slices_.rungsOf(cells.begin).begin()),
+                               static_cast<localIndex>(*slices_.rungsOf(cells.end - 1).end())};
+        if (rungs.begin != rungs_.begin || rungs.end != rungs_.end)
+        {
+            rungs_ = rungs;
+            centres_.resize(rungs.size());
+            forEach(
+                {0, rungs.size()},
+                [faces = faces_ + rungs.begin, from = faceCentres_, to = centres_.data()](std::ptrdiff_t i)
+                {
+                    simd::prefetch(faces + i + 4 * SideSlices::lookAhead);
+                    detail::storeAbreast(to[i], [&](int lane) { return simd::load(from + faces[i][lane]); });
+                });
+        }
+        return centres_.data();
+    }
+
+private:
+    const SideSlices& slices_;
+    const SideSlices::Others* faces_;
+    const vector* faceCentres_;
+    IndexRange rungs_{0, 0};
+    Array<detail::RungVectors> centres_;
 };
 
 /// The range of a cell's neighbours, and that of its gradient's values at its faces' centres.
@@ -74,12 +90,12 @@ private:
 template<class T>
 struct CellLimiter
 {
-    CellLimiter(const CellField<T>& field, scalar itsWidening)
+    CellLimiter(const CellField<T>& field, IndexRange cells, scalar itsWidening)
         : slices(field.mesh().template shared<SideSlices>()),
           others(slices.others()),
-          faces(field.mesh().template shared<RungFaces>().faces.data()),
+          firstRung(*slices.rungsOf(cells.begin).begin()),
+          faceCentres(field.mesh().template shared<RungCentres>().of(cells)),
           centres(field.mesh().C().data()),
-          faceCentres(field.mesh().template shared<FaceCentres>().data()),
           values(field.data()),
           widening(itsWidening)
     {
@@ -93,47 +109,42 @@ struct CellLimiter
         Extremes extremes(simd::load(values + cell), gradient.along(centres[cell]));
         for (const std::ptrdiff_t rung : slices.rungsOf(cell))
         {
-            simd::prefetch(faceCentres + faces[rung + SideSlices::lookAhead][lane]);
+            const auto& [x, y, z] = faceCentres[rung - firstRung];
             extremes.add(simd::load(values + others[rung][lane]),
-                         gradient.along(faceCentres[faces[rung][lane]]));
+                         x[lane] * gradient.x + y[lane] * gradient.y + z[lane] * gradient.z);
         }
         gradient.store(gradients + cell, extremes.allowedShare(widening));
     }
 
     void limitSlice(std::ptrdiff_t first, IndexRange cells, vector* gradients) const
     {
+        using Lanes = SideSlices::Lanes;
         using Abreast = simd::Packed<vector>;
-        std::ptrdiff_t own[SideSlices::width];
-        Abreast ofLane[SideSlices::width];
-        detail::forLanes(
-            [&](int lane)
-            {
-                own[lane] = std::clamp<std::ptrdiff_t>(first + lane, cells.begin, cells.end - 1);
-                ofLane[lane] = simd::load(gradients + own[lane]);
-            });
-        const auto along = [&](const vector* positions, const auto& indices)
+        const auto cellOf = [&](int lane)
+        { return std::clamp<std::ptrdiff_t>(first + lane, cells.begin, cells.end - 1); };
+        detail::RungVectors gradient;
+        detail::RungVectors centre;
+        detail::storeAbreast(gradient, [&](int lane) { return simd::load(gradients + cellOf(lane)); });
+        detail::storeAbreast(centre, [&](int lane) { return simd::load(centres + cellOf(lane)); });
+        const auto along = [&](const detail::RungVectors& position)
         {
-            const auto product = [&](int lane)
-            { return ofLane[lane] * simd::load(positions + indices[lane]); };
-            return Abreast{detail::sumsOfComponents(product(0), product(1), product(2), product(3))};
+            const auto product = [&](int d)
+            { return Lanes::load(gradient[d].data()) * Lanes::load(position[d].data()); };
+            return Abreast{product(0) + product(1) + product(2)};
         };
-        simd::prefetchPast(centres + first, centres + first + 2);
-        Extremes extremes(Abreast{SideSlices::Lanes::load(values + first)}, along(centres, own));
+        Extremes extremes(Abreast{Lanes::load(values + first)}, along(centre));
         for (const std::ptrdiff_t rung : slices.rungsOf(first))
         {
-            detail::forLanes([&](int lane)
-                             { simd::prefetch(faceCentres + faces[rung + SideSlices::lookAhead][lane]); });
-            simd::prefetch(faces + rung + 4 * SideSlices::lookAhead);
-            extremes.add({SideSlices::Lanes::gather(values, others[rung].data())},
-                         along(faceCentres, faces[rung]));
+            extremes.add({Lanes::gather(values, others[rung].data())}, along(faceCentres[rung - firstRung]));
         }
         const Abreast shares = extremes.allowedShare(widening);
         detail::forLanes(
             [&](int lane)
             {
-                if (own[lane] == first + lane)
+                if (cellOf(lane) == first + lane)
                 {
-                    simd::store(gradients + own[lane], shares.lanes[lane] * ofLane[lane]);
+                    simd::store(gradients + first + lane,
+                                shares.lanes[lane] * simd::load(gradients + first + lane));
                 }
             });
     }
@@ -152,9 +163,9 @@ struct CellLimiter
 
     const SideSlices& slices;
     const SideSlices::Others* others;
-    const SideSlices::Others* faces;
+    std::ptrdiff_t firstRung;
+    const detail::RungVectors* faceCentres;
     const vector* centres;
-    const vector* faceCentres;
     const T* values;
     scalar widening;
 };
@@ -183,16 +194,15 @@ public:
         {
             return unlimited;
         }
-        return [unlimited, field = field.share(),
-                limit = CellLimiter<T>(field, 1 / coefficient_ - 1)](IndexRange cells, Gradient<T>* gradients)
+        return [unlimited, field = field.share(), widening = 1 / coefficient_ - 1](IndexRange cells,
+                                                                                   Gradient<T>* gradients)
         {
-            constexpr localIndex cellsInCache = 128;
-            forBlocks(cells.size(), cellsInCache,
+            forBlocks(cells.size(), detail::gradientBlockSize,
                       [&](IndexRange part)
                       {
                           const IndexRange block{cells.begin + part.begin, cells.begin + part.end};
                           unlimited(block, gradients);
-                          limit(block, gradients);
+                          CellLimiter<T>(*field, block, widening)(block, gradients);
                       });
         };
     }

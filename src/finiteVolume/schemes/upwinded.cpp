@@ -15,7 +15,10 @@ FaceValuesKernel partlyUpwind(const FaceField<scalar>& flux, scalar upwindShare)
 {
     return [flux = flux.share(), upwindShare](IndexRange faces, scalar* values)
     {
-        prefetchNextBlock(flux->data() + faces.begin);
+        for (localIndex face = faces.begin; face < faces.end; face += detail::FaceLookahead::chunkSize)
+        {
+            detail::FaceLookahead::byFace(face, flux->data());
+        }
         forEach({0, faces.size()},
                 [=, out = flux->data() + faces.begin,
                  linear = flux->mesh().weights().data() + faces.begin](std::ptrdiff_t i)

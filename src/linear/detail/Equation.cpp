@@ -1,7 +1,5 @@
 #include <linear/detail/Equation.hpp>
 
-#include <core/Packed.hpp>
-
 #include <cmath>
 
 namespace halocline::linear
@@ -40,43 +38,6 @@ auto loadCoefficients(const scalar* const* sides, const EntryOrigin* origins, co
     prefetchAhead(origins + position);
     return L::generate([=, from = origins + position](int lane)
                        { return sides[from[lane].side()][from[lane].face()]; });
-}
-
-/// Asks for what the rows some way on will read and write. With twenty streams, the processor foresees too
-/// little.
-template<bool First, std::size_t N>
-[[gnu::always_inline]] inline void askAhead(const SystemView& system, const std::array<Unknown, N>& parts,
-                                            const SliceReach* reaches, localIndex row)
-{
-    constexpr std::ptrdiff_t rows = 128;
-    constexpr std::ptrdiff_t columns = 384;
-    constexpr std::ptrdiff_t faces = 512;
-    const SliceReach& reach = reaches[row / sliceRows];
-    simd::prefetch(&reach + rows);
-    const auto askForFaces = [&](std::ptrdiff_t first)
-    {
-        for (const scalar* coefficients : {system.upper.data(), system.lower.data()})
-        {
-            simd::prefetch(coefficients + first, coefficients + first + 8, coefficients + first + 16,
-                           coefficients + first + 24);
-        }
-    };
-    askForFaces(reach.highFace + faces);
-    askForFaces(reach.lowFace + 2 * faces);
-    simd::prefetch(system.diag.data() + row + rows);
-    forComponents<N>(
-        [&](int c)
-        {
-            const Unknown& part = parts[c];
-            simd::prefetch(part.x + row + rows, part.x + reach.lowColumn + columns,
-                           part.x + reach.highColumn + columns,
-                           system.source + (row + rows) * system.stride + 8 * c, part.r + row + rows,
-                           (part.correction != nullptr ? part.correction : part.r) + row + rows);
-            if constexpr (First)
-            {
-                simd::prefetch(part.own.rowSum + row + rows);
-            }
-        });
 }
 
 double powerOfTwoNear(double value)
@@ -197,6 +158,31 @@ bool Equation::spreadExtraDiag()
     return isotropic;
 }
 
+// A loop of its own has no rows to end, so the processor keeps many of its reads in flight.
+std::ptrdiff_t Equation::gatherCoefficients(RowRange rows, bool fillValues)
+{
+    static constexpr scalar nothing = 0;
+    const std::array<const scalar*, 3> sides{system_.upper.data(), system_.lower.data(), &nothing};
+    const Slice* slices = matrix_.pattern().view().slices;
+    const RowRange positions{slices[rows.begin / sliceRows].firstSlot * sliceRows,
+                             slices[rows.end / sliceRows].firstSlot * sliceRows};
+    gathered_.resize(positions.end - positions.begin);
+    forRows<double>(std::span(&positions, 1),
+                    [fillValues, first = std::ptrdiff_t{positions.begin}, gathered = gathered_.data(),
+                     sides = sides.data(), scale = scale_, origins = matrix_.origins(), runs = matrix_.runs(),
+                     values = matrix_.values().data()]<class L>(L, localIndex position)
+                    {
+                        const auto value = loadCoefficients<L>(sides, origins, runs, position);
+                        L::store(gathered + (position - first), value);
+                        if (fillValues)
+                        {
+                            prefetchAhead(values + position);
+                            L::store(values + position, scale * value);
+                        }
+                    });
+    return positions.begin;
+}
+
 template<int N, bool First>
 void Equation::findResiduals(Unknowns unknowns, bool fillValues)
 {
@@ -204,20 +190,13 @@ void Equation::findResiduals(Unknowns unknowns, bool fillValues)
     forComponents<N>([&](int c) { parts[c] = *unknowns[c]; });
     std::array<double, N> toFloat;
     forComponents<N>([&](int c) { toFloat[c] = scale_ / parts[c].unit; });
-    static constexpr scalar nothing = 0;
-    const std::array<const scalar*, 3> sides{system_.upper.data(), system_.lower.data(), &nothing};
     const SlicedPattern& pattern = matrix_.pattern();
 
-    const auto body = [parts, toFloat, fillValues, sides = sides.data(), system = system_, means = means_,
-                       scale = scale_, nRows = pattern.nRows(), view = pattern.view(),
-                       origins = matrix_.origins(), reaches = matrix_.reaches(), runs = matrix_.runs(),
-                       values = matrix_.values().data(), extraBlocks = extraBlocks_.data(),
-                       extraValues = extraValues_.data()]<class L>(L lanes, localIndex row, auto* terms)
+    const auto body = [parts, toFloat, system = system_, means = means_, scale = scale_,
+                       nRows = pattern.nRows(), view = pattern.view(), extraBlocks = extraBlocks_.data(),
+                       extraValues = extraValues_.data()]<class L>(L lanes, localIndex row, auto* terms,
+                                                                   const auto& coefficientsAt)
     {
-        if (row % sliceRows == 0)
-        {
-            askAhead<First>(system, parts, reaches, row);
-        }
         typename L::Pack own[N];
         typename L::Pack flow[N] = {};
         typename L::Pack offDiagonal = {};
@@ -225,12 +204,7 @@ void Equation::findResiduals(Unknowns unknowns, bool fillValues)
         view.forEntries(lanes, row,
                         [&](auto position, auto columns)
                         {
-                            const auto value = loadCoefficients<L>(sides, origins, runs, position);
-                            if (First && fillValues)
-                            {
-                                prefetchAhead(values + position);
-                                L::store(values + position, scale * value);
-                            }
+                            const auto value = L::load(coefficientsAt(position));
                             offDiagonal += value;
                             forComponents<N>([&](int c)
                                              { flow[c] += value * (columns(parts[c].x) - own[c]); });
@@ -262,9 +236,24 @@ void Equation::findResiduals(Unknowns unknowns, bool fillValues)
     };
     constexpr int nSums = (First ? 3 : 2) * N;
     tally_.next(nSums);
-    pattern.overlap<double>(MemberList(unknowns, &Unknown::x), MemberList(unknowns, &Unknown::own),
-                            [&](std::span<const RowRange> ranges)
-                            { forRows<double, nSums>(ranges, body, &tally_); });
+    const auto inBlocks = [&](std::span<const RowRange> ranges)
+    {
+        constexpr localIndex rowsInCache = 512;
+        for (const RowRange range : ranges)
+        {
+            for (localIndex begin = range.begin; begin < range.end; begin += rowsInCache)
+            {
+                const RowRange rows{begin, std::min(begin + rowsInCache, range.end)};
+                const std::ptrdiff_t first = gatherCoefficients(rows, fillValues);
+                const auto at = [first, gathered = gathered_.data()](std::ptrdiff_t position)
+                { return gathered + (position - first); };
+                forRows<double, nSums>(
+                    std::span(&rows, 1), [body, at](auto lanes, localIndex row, auto* terms)
+                    { body(lanes, row, terms, at); }, &tally_);
+            }
+        }
+    };
+    pattern.overlap<double>(MemberList(unknowns, &Unknown::x), MemberList(unknowns, &Unknown::own), inBlocks);
 
     const Tally::Totals totals = tally_.reduce();
     constexpr double small = 1e-20;

@@ -123,6 +123,9 @@ private:
     /// Returns whether it is the same for all components.
     bool spreadExtraDiag();
 
+    /// Copies these rows' entries to gathered_, and returns the position of the first.
+    std::ptrdiff_t gatherCoefficients(RowRange rows, bool fillValues);
+
     template<int N, bool First>
     void findResiduals(Unknowns unknowns, bool fillValues);
 
@@ -139,6 +142,7 @@ private:
     Array<localIndex> extraBlocks_;
     Array<double> extraValues_;
     std::array<std::vector<double>, 3> ghostFactors_;
+    Array<double> gathered_;
 };
 
 } // namespace halocline::linear

@@ -74,17 +74,21 @@ void CorrectionLimiter::survey()
     active_.reserve(mesh_.nCells());
     for (localIndex cell = 0; cell < mesh_.nCells(); ++cell)
     {
-        scalar total = 0;
-        for (const CellSide& side : sides[cell])
+        // A quick look pays away from the interface, which is where the last cell was if it was idle.
+        const scalar negligible = negligibleChange * inertia_[cell];
+        shares_[cell] = {0, 0};
+        if (active_.empty() || active_.back() != cell - 1)
         {
-            total += std::abs(corrections[side.face()]);
+            scalar total = 0;
+            for (const CellSide& side : sides[cell])
+            {
+                total += std::abs(corrections[side.face()]);
+            }
+            if (2 * total <= negligible)
+            {
+                continue;
+            }
         }
-        if (total <= negligibleChange * inertia_[cell])
-        {
-            shares_[cell] = {0, 0};
-            continue;
-        }
-        active_.push_back(cell);
 
         Tight found{cell, 0, 0, 0, 0};
         scalar highest = 0;
@@ -118,6 +122,11 @@ void CorrectionLimiter::survey()
                 lowest -= extraOnBoundary;
             }
         }
+        if (found.incoming + found.outgoing <= negligible)
+        {
+            continue;
+        }
+        active_.push_back(cell);
         highest = simd::min(highest + controls_.extremaCoeff, 1);
         lowest = simd::max(lowest - controls_.extremaCoeff, 0);
         highest = simd::min(simd::lerp(controls_.smoothLimiter, values[cell], highest), 1);

@@ -46,11 +46,13 @@ protected:
         return {coefficient(name + '1', near), coefficient(name + '2', free)};
     }
 
-    static scalar strainRate(const tensor& gradU)
+    static scalar strainRate(scalar GbyNu, const tensor& gradU)
     {
         const scalar dilatation = gradU(0, 0) + gradU(1, 1) + gradU(2, 2);
-        return std::sqrt(std::abs(productionByNu(gradU) + scalar(2.0 / 3) * dilatation * dilatation));
+        return std::sqrt(std::abs(GbyNu + scalar(2.0 / 3) * dilatation * dilatation));
     }
+
+    static scalar strainRate(const tensor& gradU) { return strainRate(productionByNu(gradU), gradU); }
 
     scalar blendF1(scalar k, scalar omega, scalar y, scalar nu, scalar crossDiffusion) const
     {
@@ -99,12 +101,11 @@ protected:
     void solveEquations() override
     {
         const auto divU = fvc::div(phi_, Ghosts::unread);
-        const auto gradU = fvc::sharedGrad(U_);
-        const auto strain = strainOf(*gradU);
-        const auto GbyNu =
-            pointwise("GbyNu", [](const tensor& gradient) { return productionByNu(gradient); }, *gradU);
-        auto G = nut_ * GbyNu;
-        const auto wallCells = DissipationWallFunction::setWallCells(omega_, G, k_);
+        CellField<scalar> strain(mesh_, "S");
+        const auto [gradU, GbyNu, G, wallCells] =
+            findProduction(omega_, Ghosts::needed,
+                           [strains = strain.data()](std::ptrdiff_t slot, scalar rate, const tensor& gradient)
+                           { strains[slot] = strainRate(rate, gradient); });
 
         const auto crossDiffusion = pointwise(
             "CDkOmega", [this](const vector& gradK, const vector& gradOmega, scalar omega)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <turbulence/TurbulenceModel.hpp>
+#include <turbulence/wallFunctions.hpp>
 
 namespace halocline::detail
 {
@@ -13,6 +14,45 @@ protected:
         : RASModel(U, phi, coefficients), k_(mesh_, "k", {0, 2, -2}), kMin_(coefficient("kMin", 1e-15))
     {
         bound(k_, kMin_);
+    }
+
+    /// What the mean flow gives to the turbulence.
+    struct Production
+    {
+        SharedGradient<vector> gradU;
+        CellField<scalar> GbyNu;
+        CellField<scalar> G;
+
+        /// Not 0 where a wall function has set G and the dissipation.
+        const CellField<scalar>& wallCells;
+    };
+
+    /// Also sets the dissipation at walls. That comes first, so that all gradients can be found together.
+    /// `alsoUse(slot, GbyNu, gradU)` joins the pass over the gradient.
+    template<class Use>
+    Production findProduction(volScalarField& dissipation, Ghosts ghostsOfGradU, const Use& alsoUse) const
+    {
+        CellField<scalar> G(mesh_, "G", 0);
+        const auto& wallCells = DissipationWallFunction::setWallCells(dissipation, G, k_);
+        fvc::prepareGrads(U_, {&k_, &dissipation});
+        auto gradU = fvc::sharedGrad(U_, {}, ghostsOfGradU);
+        CellField<scalar> GbyNu(mesh_, "GbyNu");
+        forEach({0, G.size()},
+                [alsoUse, values = G.data(), nWalls = wallCells.data(), nut = nut_.data(),
+                 gradients = gradU->data(), rates = GbyNu.data()](std::ptrdiff_t slot)
+                {
+                    const scalar rate = productionByNu(gradients[slot]);
+                    alsoUse(slot, rate, gradients[slot]);
+                    values[slot] += simd::ifLess(0, nWalls[slot], 0, nut[slot] * rate);
+                    rates[slot] = rate;
+                });
+        checkResult(G);
+        return {std::move(gradU), std::move(GbyNu), std::move(G), wallCells};
+    }
+
+    Production findProduction(volScalarField& dissipation) const
+    {
+        return findProduction(dissipation, Ghosts::unread, [](std::ptrdiff_t, scalar, const tensor&) {});
     }
 
     /// k dissipates by `lossRate * k`.

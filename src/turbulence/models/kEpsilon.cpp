@@ -1,7 +1,6 @@
 // The k-epsilon models, which differ in the eddy viscosity and in the sources of epsilon.
 
 #include <turbulence/detail/TwoEquationModel.hpp>
-#include <turbulence/wallFunctions.hpp>
 
 #include <numbers>
 
@@ -47,11 +46,7 @@ private:
     void solveEquations() final
     {
         const auto divU = fvc::div(phi_, Ghosts::unread);
-        const auto GbyNu = pointwise(
-            "GbyNu", [](const tensor& gradU) { return productionByNu(gradU); },
-            *fvc::sharedGrad(U_, {}, Ghosts::unread));
-        auto G = nut_ * GbyNu;
-        const auto wallCells = DissipationWallFunction::setWallCells(epsilon_, G, k_);
+        const auto [gradU, GbyNu, G, wallCells] = findProduction(epsilon_);
 
         const Sources sources = dissipationSources(GbyNu);
         fvScalarMatrix epsilonEqn = transport(epsilon_, eddyDiffusivity("DepsilonEff", 1 / sigmaEps_),

@@ -33,11 +33,7 @@ private:
     void solveEquations() override
     {
         const auto divU = fvc::div(phi_, Ghosts::unread);
-        const auto GbyNu = pointwise(
-            "GbyNu", [](const tensor& gradU) { return productionByNu(gradU); },
-            *fvc::sharedGrad(U_, {}, Ghosts::unread));
-        auto G = nut_ * GbyNu;
-        const auto wallCells = DissipationWallFunction::setWallCells(omega_, G, k_);
+        const auto [gradU, GbyNu, G, wallCells] = findProduction(omega_);
 
         fvScalarMatrix omegaEqn = transport(omega_, eddyDiffusivity("DomegaEff", alphaOmega_),
                                             gamma_ * GbyNu - fvm::SuSp(2 * gamma_ / 3 * divU, omega_) -

@@ -122,21 +122,6 @@ FaceMatrix::FaceMatrix(const MatrixGraph& faces) : faces_(faces)
         origins_[graph.position[entry]] = origins[entry];
     }
 
-    reaches_.reserve(pattern_.nPaddedRows() / sliceRows);
-    for (localIndex first = 0; first < faces.nRows; first += sliceRows)
-    {
-        SliceReach reach{static_cast<localIndex>(faces.owner.size()), 0, first, first};
-        for (localIndex entry = graph.start[first];
-             entry < graph.start[std::min(first + sliceRows, faces.nRows)]; ++entry)
-        {
-            const auto face = static_cast<localIndex>(origins[entry].face());
-            const localIndex column = graph.column[entry] < faces.nRows ? graph.column[entry] : first;
-            reach = {std::min(reach.lowFace, face), std::max(reach.highFace, face),
-                     std::min(reach.lowColumn, column), std::max(reach.highColumn, column)};
-        }
-        reaches_.push_back(reach);
-    }
-
     graph = {};
     origins = Array<EntryOrigin>();
 

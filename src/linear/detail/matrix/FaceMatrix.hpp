@@ -38,15 +38,6 @@ struct OriginRun
     localIndex stride;
 };
 
-/// Between what a slice's coefficients and owned columns lie. Both ends move on steadily from slice to slice.
-struct SliceReach
-{
-    localIndex lowFace;
-    localIndex highFace;
-    localIndex lowColumn;
-    localIndex highColumn;
-};
-
 /// The sliced form of a matrix that the caller holds by faces. The values belong to the latest solve.
 class FaceMatrix
 {
@@ -60,8 +51,6 @@ public:
 
     /// One for each slot, or null if few slots are runs.
     const OriginRun* runs() const { return runs_.empty() ? nullptr : runs_.data(); }
-
-    const SliceReach* reaches() const { return reaches_.data(); }
 
     Array<float>& values() { return values_; }
     Matrix matrix() const { return {&pattern_, values_.data()}; }
@@ -98,7 +87,6 @@ private:
     SlicedPattern pattern_;
     Array<EntryOrigin> origins_;
     Array<OriginRun> runs_;
-    Array<SliceReach> reaches_;
     Array<float> values_;
     std::size_t nEntries_ = 0;
 };
