@@ -1,6 +1,6 @@
 # One program serves the three layers, whose tests share their heavy headers.
 halocline_add_test_program(finiteVolumeTests
-    SOURCES ExplicitTest.cpp ImplicitTest.cpp ../fields/ConditionTest.cpp ../fields/NotationTest.cpp
+    SOURCES ExplicitTest.cpp ImplicitTest.cpp SavedWorkTest.cpp ../fields/ConditionTest.cpp ../fields/NotationTest.cpp
         ../fields/StateTest.cpp ../turbulence/ModelTest.cpp mistakes.cpp
     LIBRARIES Halocline::turbulence halocline_mpiTestMain GTest::gmock)
 halocline_add_test(finiteVolume COMMAND finiteVolumeTests RANKS 1 2 3 4 5)

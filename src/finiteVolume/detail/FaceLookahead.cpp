@@ -23,7 +23,7 @@ struct FaceLookahead::Fronts
             return std::reduce(reaches.begin() + first, reaches.begin() + end) / (end - first);
         };
         constexpr localIndex lowLead = 160;
-        constexpr localIndex highLead = 400;
+        constexpr localIndex highLead = 700;
         for (std::ptrdiff_t block = 0; block < nBlocks; ++block)
         {
             const std::int64_t front = frontAt(block);
