@@ -24,8 +24,10 @@ OnFaces meanOnFaces(const CellField<scalar>& field, Diffusivity::Mean mean)
                          ahead = detail::FaceLookahead(field.mesh())](IndexRange faces, scalar* values)
     {
         const FvMesh& mesh = field->mesh();
+        const localIndex end = std::clamp(mesh.nInternalFaces(), faces.begin, faces.end);
+        std::copy_n(cells + mesh.slot(end), faces.end - end, values + (end - faces.begin));
         detail::streamFaces(
-            mesh, faces,
+            mesh, {faces.begin, end},
             [&](std::ptrdiff_t face)
             {
                 ahead.byFace(face, weights, mesh.owner().data(), mesh.neighbour().data());

@@ -15,6 +15,7 @@ public:
           neighbours_(mesh.neighbour().data()),
           weights_(mesh.weights().data()),
           areas_(mesh.Sf().data()),
+          nInternalFaces_(mesh.nInternalFaces()),
           ahead_(mesh)
     {
     }
@@ -37,8 +38,19 @@ public:
     /// Through the faces' own areas.
     void operator()(const vector* values, std::ptrdiff_t first, std::ptrdiff_t count, scalar* fluxes) const
     {
-        FaceLookahead::byFace(first, owners_, neighbours_);
-        through(areas_ + first, values, first, count, fluxes);
+        if (first + count <= nInternalFaces_)
+        {
+            FaceLookahead::byFace(first, owners_, neighbours_);
+            return through(areas_ + first, values, first, count, fluxes);
+        }
+        const std::ptrdiff_t nInternal = std::max<std::ptrdiff_t>(nInternalFaces_ - first, 0);
+        if (nInternal > 0)
+        {
+            through(areas_ + first, values, first, nInternal, fluxes);
+        }
+        sumComponents(
+            count - nInternal, fluxes + nInternal, [&, start = first + nInternal](std::ptrdiff_t i)
+            { return simd::load(areas_ + start + i) * simd::load(values + neighbours_[start + i]); });
     }
 
 private:
@@ -46,6 +58,7 @@ private:
     const localIndex* neighbours_;
     const scalar* weights_;
     const vector* areas_;
+    std::ptrdiff_t nInternalFaces_;
     FaceLookahead ahead_;
 };
 

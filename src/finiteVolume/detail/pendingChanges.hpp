@@ -15,7 +15,9 @@ inline std::vector<std::pair<localIndex, vector>> pendingChanges(const volVector
         for (localIndex i = 0; condition->traits().fixesValue && i < patch.size; ++i)
         {
             const localIndex face = patch.start + i;
-            const vector change = condition->rule(i).at(U[U.mesh().owner()[face]]) - U.on(patch)[i];
+            const FaceRule<vector> rule = condition->rule(i);
+            const vector change = (rule.slope.isZero(0) ? rule.offset : rule.at(U[U.mesh().owner()[face]])) -
+                                  U[U.mesh().slot(face)];
             if (!change.isZero(0))
             {
                 changes.emplace_back(face, change);

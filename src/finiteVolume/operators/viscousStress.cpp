@@ -31,9 +31,13 @@ struct TransposedStress
         const scalar farShare = (1 - weights[face]) * viscosities[neighbour];
         const auto near = PackedGradient<vector>::load(gradients + owner);
         const auto far = PackedGradient<vector>::load(gradients + neighbour);
-        const auto x = nearShare * near.x + farShare * far.x;
-        const auto y = nearShare * near.y + farShare * far.y;
-        const auto z = nearShare * near.z + farShare * far.z;
+        return through(face, {nearShare * near.x + farShare * far.x, nearShare * near.y + farShare * far.y,
+                              nearShare * near.z + farShare * far.z});
+    }
+
+    simd::Packed<vector> through(std::ptrdiff_t face, const PackedGradient<vector>& gradient) const
+    {
+        const auto& [x, y, z] = gradient;
         const auto area = simd::load(areas + face);
         return simd::dots(x, y, z, area) - scalar(2.0 / 3) * (x.lanes[0] + y.lanes[1] + z.lanes[2]) * area;
     }
@@ -45,12 +49,11 @@ void addPendingStress(fvVectorMatrix& matrix, scalar sign, const CellField<scala
 {
     const FvMesh& mesh = viscosity.mesh();
     const volVectorField& U = matrix.psi();
-    const auto changes = detail::pendingChanges(U);
-    if (changes.empty() || detail::hasCachedGradient(U))
+    if (detail::hasCachedGradient(U))
     {
         return;
     }
-    for (const auto& [face, change] : changes)
+    for (const auto& [face, change] : detail::pendingChanges(U))
     {
         // dev2(T(n * change)) & n is a third of the change's normal part.
         const vector normal = mesh.normal(face);
@@ -76,13 +79,13 @@ void addTransposedStress(fvVectorMatrix& matrix, scalar sign, const CellField<sc
             { outflow[face - first] += sign * stress(face, owner, neighbour); });
     };
     matrix.addFaceTerm({add, FaceTerm<vector>::Couplings::none, FaceTerm<vector>::Outflow::sourceOnly});
-    detail::streamFaces(
-        mesh, {mesh.nInternalFaces(), mesh.nFaces()}, [&](std::ptrdiff_t face) { stress.ask(face); },
-        [&](std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t slot)
-        {
-            matrix.addToSource(static_cast<localIndex>(owner),
-                               simd::unpack<vector>(-sign * stress(face, owner, slot)));
-        });
+    forFaces(mesh, {mesh.nInternalFaces(), mesh.nFaces()},
+             [&](localIndex face, localIndex owner, localIndex slot)
+             {
+                 const auto onFace =
+                     stress.through(face, PackedGradient<vector>::load(stress.gradients + slot));
+                 matrix.addToSource(owner, simd::unpack<vector>(-sign * viscosity[slot] * onFace));
+             });
 }
 
 } // namespace
