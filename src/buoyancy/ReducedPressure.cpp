@@ -19,6 +19,9 @@ ReducedPressure::ReducedPressure(volScalarField& p_rgh, const volScalarField& de
                                 { return -gravity.gh(mesh.Cf(face)); }))
 {
     const FvMesh& mesh = p_rgh.mesh();
+
+    // Relaxation starts from it, in whichever step the flow is first solved.
+    p_rgh.oldTime();
     if (p_rgh.needsReference())
     {
         const Dictionary& settings = control.settings();

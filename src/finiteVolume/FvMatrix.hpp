@@ -102,6 +102,9 @@ public:
 
         /// The explicit part of the diffusive fluxes, if any.
         std::optional<FaceField<T>> fluxCorrection;
+
+        /// Whether there is such a part, but Economies have left it out.
+        bool lacksFluxCorrection = false;
     };
 
     /// Assembles all the terms, in one pass over the faces and one over the cells.

@@ -30,6 +30,11 @@ PressureCorrector::PressureCorrector(const fvVectorMatrix& UEqn, volScalarField&
     : UEqn_(UEqn), U_(UEqn.psi()), p_(p), phi_(phi), control_(control), level_(level), rAU_(1 / UEqn.A())
 {
     p.mesh().shared<Economies>().setFluxRequired(p.name());
+    if (control.algorithm() != "PISO")
+    {
+        // Relaxation starts from it, in whichever step the flow is first solved.
+        p.oldTime();
+    }
     if (control.algorithm() != "SIMPLE" && control.ddtCorr())
     {
         oldFluxCorrection_ = MRFZonesOf(p.mesh()).zeroFilter(fvc::interpolate(rAU_) * fvc::ddtCorr(U_, phi));

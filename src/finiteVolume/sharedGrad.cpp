@@ -284,7 +284,9 @@ void detail::updateConditionsBehindCache(VolField<T>& field)
         std::ranges::swap_ranges(boundary, other);
         const std::uint64_t before = field.version();
         std::ranges::swap_ranges(boundary, other);
-        kept.version = kept.version == before ? field.version() : kept.version;
+
+        // One that was only prepared has not been asked for, so OpenFOAM's cache would not hold it.
+        kept.version = kept.hasBoundary && kept.version == before ? field.version() : kept.version;
     }
 }
 

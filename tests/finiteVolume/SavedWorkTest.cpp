@@ -45,7 +45,9 @@ TEST(Economies, GiveTheFluxOnlyOfFieldsThatRequireIt)
     const auto usual = fvScalarMatrix(fvm::laplacian(a)).flux();
     box.run.economise();
     EXPECT_THAT([&] { fvScalarMatrix(fvm::laplacian(a)).flux(); }, throwsWith("setFluxRequired"));
+    const fvScalarMatrix tooEarly(fvm::laplacian(a));
     box.mesh.shared<Economies>().setFluxRequired("a");
+    EXPECT_THAT([&] { tooEarly.flux(); }, throwsWith("before the matrix is assembled"));
     EXPECT_EQ(distance(fvScalarMatrix(fvm::laplacian(a)).flux(), usual), 0);
     EXPECT_LT(errorOf(fvc::div(usual) - fvc::laplacian(a), always(0)), 1e-9);
 }

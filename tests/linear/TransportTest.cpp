@@ -84,6 +84,29 @@ TEST(Transport, StartsSweepsFromTheSolvesBefore)
     EXPECT_TRUE(solveChecked(solvers, system, controlsOf("smoothSolver", 1e-4)).performance.converged);
 }
 
+// Sweeps keep a positive field positive. A start from earlier solves need not, and k must stay above zero.
+TEST(Transport, KeepsLooseSolvesPositive)
+{
+    const Part part(hexahedra({40, 6, 6}), Partition::slabs);
+    System system(part, {.mass = 1, .convection = 0.1});
+    LinearSolvers solvers(part.graph());
+    for (int step = 0; step < 20; ++step)
+    {
+        // One end grows steadily, while the other dies out.
+        for (localIndex row = 0; row < part.nRows; ++row)
+        {
+            const globalLabel column = part.cells[row] % 40;
+            const int strength = column < 4    ? std::max(8 - step, 0)
+                                 : column < 20 ? 0
+                                 : column < 30 ? 100
+                                               : 10 * step;
+            system.source[row] = static_cast<scalar>(strength);
+        }
+        const auto x = solveChecked(solvers, system, controlsOf("smoothSolver", 0, "relTol 0.05;")).x;
+        EXPECT_GE(std::ranges::min(x), 0) << step;
+    }
+}
+
 TEST(Transport, SolvesRowsWhoseNeighboursLieFarApart)
 {
     constexpr globalLabel n = 80000;

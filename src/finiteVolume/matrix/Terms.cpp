@@ -40,6 +40,7 @@ void addScaledRows(FvMatrix<T>& matrix, const FvMatrix<T>& added, Factors factor
         to.boundary[i].slope += ofCell * from.boundary[i].slope;
         to.boundary[i].offset += ofCell * from.boundary[i].offset;
     }
+    to.lacksFluxCorrection |= from.lacksFluxCorrection;
     if (from.fluxCorrection)
     {
         FaceField<T>& correction =

@@ -167,6 +167,7 @@ void FvMatrix<T>::runFaceTerms()
     const bool addsToFlux = any(&FaceTerm<T>::outflow, Outflow::partOfFlux);
     const bool hasOutflow = addsToFlux || any(&FaceTerm<T>::outflow, Outflow::sourceOnly);
     const bool correctsFlux = addsToFlux && mesh.shared<Economies>().fluxRequired(psi_->name());
+    c.lacksFluxCorrection |= addsToFlux && !correctsFlux;
     if (!couples && !hasOutflow)
     {
         return;

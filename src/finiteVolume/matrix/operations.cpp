@@ -313,11 +313,11 @@ FaceField<T> FvMatrix<T>::flux() const
     checkOperand(*psi_, "the matrix's flux");
     const FvMesh& mesh = psi_->mesh();
     const Coefficients& c = coefficients_;
-    if (!mesh.shared<Economies>().fluxRequired(psi_->name()))
+    if (c.lacksFluxCorrection || !mesh.shared<Economies>().fluxRequired(psi_->name()))
     {
-        throw Error(
-            "the solver economises, so the flux of {}'s matrix needs Economies::setFluxRequired first",
-            psi_->name());
+        throw Error("the solver economises, so the flux of {}'s matrix needs Economies::setFluxRequired "
+                    "before the matrix is assembled",
+                    psi_->name());
     }
     FaceField<T> result(mesh);
     result.setQuantity({"flux(" + psi_->name() + ')', quantity_.derived({}, {0, 3}).dimensions, true});

@@ -172,7 +172,10 @@ void Solver::refine(Method method, History& history, std::vector<Unknown*>& unkn
     Projection* projection = method == Method::multigridCG && !graph().reproducible
                                  ? &history.projections[controls.relTol]
                                  : nullptr;
-    Recall* recall = method == Method::sweeps ? &history.recalls[controls.relTol] : nullptr;
+
+    // What a loose solve leaves of a recalled start would return in the next, and unsettle an outer
+    // iteration.
+    Recall* recall = method == Method::sweeps && controls.relTol == 0 ? &history.recall : nullptr;
 
     // A limit that is only a safety net holds for each method anew, so that the last has its full chance.
     const auto mostIterations = [&]

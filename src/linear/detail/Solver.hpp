@@ -53,7 +53,9 @@ private:
 
         /// By relTol, which tells a final corrector from the others.
         std::map<double, Projection> projections;
-        std::map<double, Recall> recalls;
+
+        /// For the solves without a relTol.
+        Recall recall;
     };
 
     std::array<SolverPerformance, 3> solveComponents(History& history, const SystemView& system,
