@@ -3,8 +3,8 @@ find_package(Boost 1.74 REQUIRED)
 
 set(transport
     transport/Collective.cpp transport/arrays.cpp transport/blocking.cpp transport/communicators.cpp
-    transport/errors.cpp transport/failure.cpp transport/lifeCycle.cpp transport/mailbox.cpp transport/pool.cpp
-    transport/ranks.cpp transport/reductions.cpp transport/requests.cpp transport/settings.cpp
+    transport/errors.cpp transport/failure.cpp transport/lifeCycle.cpp transport/log.cpp transport/mailbox.cpp
+    transport/pool.cpp transport/ranks.cpp transport/reductions.cpp transport/requests.cpp transport/settings.cpp
     transport/streamed.cpp transport/table.cpp transport/tags.cpp transport/transfers.cpp
     shared/Board.cpp shared/Channel.cpp shared/Host.cpp
     exchange/IndexList.cpp exchange/flights.cpp exchange/setUp.cpp

@@ -3,6 +3,7 @@
 // All of Pstream but native.hpp. Each part can also be included alone.
 
 #include <Pstream/Activity.hpp>
+#include <Pstream/BatchedInfo.hpp>
 #include <Pstream/ExactSum.hpp>
 #include <Pstream/ExchangePlan.hpp>
 #include <Pstream/Migration.hpp>

@@ -1,9 +1,9 @@
 #include <Pstream/output.hpp>
 #include <Pstream/scopes.hpp>
 #include <Pstream/transport/Session.hpp>
+#include <Pstream/transport/log.hpp>
 
 #include <algorithm>
-#include <iostream>
 
 namespace halocline
 {
@@ -101,10 +101,7 @@ private:
         pending_.erase(0, size);
         if (!lines.empty() && (kind_ != OutputStream::Kind::master || voice.rank == 0))
         {
-            static std::mutex mutex;
-            const std::lock_guard lock(mutex);
-            // Flushed at once, since another rank's failure can end this one without notice.
-            (kind_ == OutputStream::Kind::errors ? std::cerr : std::cout) << lines << std::flush;
+            detail::writeLines(kind_, lines);
         }
     }
 

@@ -1,5 +1,6 @@
 #include <finiteVolume/Simulation.hpp>
 
+#include <Pstream/BatchedInfo.hpp>
 #include <Pstream/warning.hpp>
 #include <decomposition/openCase.hpp>
 #include <fields/Economies.hpp>
@@ -62,6 +63,7 @@ struct Simulation::Data
     Arguments arguments;
     RunSettings settings;
     MemoryCase* memory;
+    std::optional<BatchedInfo> batchedInfo;
     std::optional<LogScope> log;
     std::optional<Time> time;
     std::unique_ptr<CaseStore> store;
@@ -163,6 +165,10 @@ void Simulation::economise()
     if (!arguments().found("lib"))
     {
         mesh().shared<Economies>().begin();
+        if (UPstream::parRun() && !inMemory())
+        {
+            data_->batchedInfo.emplace();
+        }
     }
 }
 

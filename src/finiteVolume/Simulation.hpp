@@ -144,8 +144,8 @@ public:
 
     /// Saves time and memory, for a solver that promises three things: it asks for a field's old times within
     /// its first step or never, names the fields whose matrices give fluxes to Economies::setFluxRequired,
-    /// and has no term that changes the field being assembled for. With -lib it does nothing, since those
-    /// models have made no promise.
+    /// and has no term that changes the field being assembled for. A parallel run also gets a BatchedInfo.
+    /// With -lib it does nothing, since those models have made no promise.
     void economise();
 
     /// Starts the function objects, once the solver's fields exist. The first loop() calls it.

@@ -88,6 +88,14 @@ class Endings(RunTest):
     def test_an_unfinished_line_is_not_lost(self):
         self.assert_refused(launch(1, "lastWords"), "half a line\n", "the cause")
 
+    def test_batched_lines_are_not_lost(self):
+        lines = "".join(f"line {number}\n" for number in range(100))
+        self.assertEqual(launch(2, "batched", "print").stdout, lines + "[0] after\n")
+        for ending in ("exit", "throw", "crash", "hang"):
+            result = launch(3, "batched", ending)
+            self.assertTrue(result.stdout.startswith(lines), f"{ending}: {result.stdout}")
+            self.assertEqual(result.returncode == 0, ending == "exit", result.stdout)
+
     def test_exit_and_abort(self):
         self.assert_ends(3, "exit", "2", 5)
         self.assert_ends(3, "abort", "1", 1)

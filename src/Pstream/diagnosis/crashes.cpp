@@ -3,6 +3,7 @@
 #include <Pstream/diagnosis/activities.hpp>
 #include <Pstream/diagnosis/stack.hpp>
 #include <Pstream/shared/Host.hpp>
+#include <Pstream/transport/log.hpp>
 #include <Pstream/warning.hpp>
 
 #include <unistd.h>
@@ -42,6 +43,8 @@ void onCrash(int signal)
     {
         sleep(crashSeconds);
     }
+
+    awaitHeldLines();
 
     std::array<char, 512> line{};
     char* end = parallel ? fmt::format_to(line.data(), "[{}] ", state.baseRank) : line.data();

@@ -1,5 +1,6 @@
 #include <Pstream/detail/reduction.hpp>
 #include <Pstream/diagnosis/seam.hpp>
+#include <Pstream/transport/log.hpp>
 
 #include <boost/core/demangle.hpp>
 
@@ -51,6 +52,7 @@ std::string describe(Location where)
 
 void printError(std::string_view text)
 {
+    writeHeldLines();
     std::fwrite(text.data(), 1, text.size(), stderr);
     std::fflush(stderr);
 }

@@ -1,6 +1,7 @@
 // Ending all ranks from any of them, with one message.
 
 #include <Pstream/shared/Host.hpp>
+#include <Pstream/transport/log.hpp>
 #include <Pstream/warning.hpp>
 
 #include <dlfcn.h>
@@ -96,8 +97,10 @@ bool electedToSpeak()
 void flushOutput()
 {
     finishLines();
+    writeHeldLines();
     std::cout.flush();
     std::fflush(nullptr);
+    awaitHeldLines();
 }
 
 /// A launcher that is ending a job may drop what it has not yet read from the job's pipes.

@@ -2,11 +2,14 @@
 
 #include "programs.hpp"
 
+#include <Pstream/BatchedInfo.hpp>
 #include <Pstream/native.hpp>
 
 #include <malloc.h>
 
 #include <algorithm>
+#include <csignal>
+#include <fstream>
 
 namespace halocline::programs
 {
@@ -121,6 +124,49 @@ void lastWords(int argc, char** argv)
     const ParallelRun run(argc, argv);
     Pout << "half a line";
     throw Error("the cause");
+}
+
+/// The master prints a hundred lines, and the run ends in the way that the second argument names.
+void batched(int argc, char** argv)
+{
+    const ParallelRun run(argc, argv);
+    const BatchedInfo batching;
+    const std::string ending = argv[2];
+    const auto nWrites = []
+    {
+        std::ifstream counts("/proc/thread-self/io");
+        std::string word;
+        while (counts >> word && word != "syscw:")
+        {
+        }
+        counts >> word;
+        return std::stoi(word);
+    };
+    const int before = nWrites();
+    for (int line = 0; line < 100; ++line)
+    {
+        Info << "line " << line << endl;
+    }
+    require(nWrites() - before < 10);
+    UPstream::barrier();
+    if (ending == "print" && me() == 0)
+    {
+        Pout << "after" << nl;
+    }
+    else if (ending == "exit")
+    {
+        UPstream::exit(0);
+    }
+    else if (ending == "throw" && me() == 1)
+    {
+        throw Error("the cause");
+    }
+    else if ((ending == "crash" && me() == 1) || (ending == "hang" && me() == 0))
+    {
+        sleepFor(ending == "hang" ? 1 : 0);
+        std::raise(ending == "hang" ? SIGKILL : SIGSEGV);
+    }
+    UPstream::barrier();
 }
 
 void warnComm(int argc, char** argv)
@@ -349,7 +395,8 @@ const std::map<std::string, void (*)(int, char**)>& scenarios()
         {"output", output},           {"warnComm", warnComm}, {"late", late},
         {"threads", threads},         {"churn", churn},       {"profiled", profiled},
         {"consensus", consensus},     {"huge", huge},         {"lastWords", lastWords},
-        {"longTransit", longTransit}, {"timed", timed},       {"crash", crash}};
+        {"longTransit", longTransit}, {"timed", timed},       {"crash", crash},
+        {"batched", batched}};
     return all;
 }
 
