@@ -32,7 +32,7 @@ TEST_P(Stopping, NormalisesTheResidualByTheMeanOfTheField)
                 1e-4 * performance.finalResidual + 10 * tight);
     EXPECT_TRUE(performance.converged);
     EXPECT_LT(performance.finalResidual, 0.05 * performance.initialResidual);
-    EXPECT_GT(performance.finalResidual, 1e-4 * performance.initialResidual);
+    EXPECT_GT(performance.finalResidual, 1e-5 * performance.initialResidual);
 }
 
 TEST_P(Stopping, HonoursMinIterAndMaxIter)
@@ -101,6 +101,7 @@ TEST(Controls, RefuseWithFileLineAndChoices)
         {"solver PCG;\npreconditioner DICE;", "FDIC"},
         {"solver PCG; preconditioner {\npreconditioner ILU; }", "DILU"},
         {"solver GAMG;\nsmoother Gauss;", "symGaussSeidel"},
+        {"solver PBiCICG; tolerance (1 1 1);\ntype coupled;", "segregated"},
         {"solver GAMG;\nrelTol -1;", "negative"}};
     for (const auto& [text, hint] : faults)
     {

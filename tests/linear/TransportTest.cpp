@@ -58,6 +58,36 @@ TEST(Transport, LearnsToSweepAlongTheFlow)
     EXPECT_LT(counts.back(), counts.front()) << testing::PrintToString(counts);
 }
 
+// Without diffusion the matrix is triangular, so one sweep along the flow is a direct solve.
+TEST(Transport, SweepsRowByRowAlongLines)
+{
+    for (const double flux : {1, -1})
+    {
+        // The far couplings are irregular in the second case, which takes the slices out of their bands.
+        for (const globalLabel scatter : {0, 7})
+        {
+            constexpr globalLabel n = 203;
+            const auto forFaces = [=](const std::function<void(const Face&)>& visit)
+            {
+                for (globalLabel cell = 0; cell + 1 < n; ++cell)
+                {
+                    visit({cell, cell + 1, 0, flux});
+                    if (const globalLabel far = cell + 8 + cell * scatter % 31; far < n)
+                    {
+                        visit({cell, far, 0, flux / 4});
+                    }
+                }
+            };
+            const Part part({n, forFaces}, Partition::slabs, UPstream::selfComm);
+            const System system(part, {.mass = 0.1, .convection = 1});
+            const auto [performance, x] =
+                solveChecked(system, controlsOf("smoothSolver", 1e-4, "maxIter 1;"));
+            EXPECT_EQ(performance.method, "symGaussSeidel");
+            EXPECT_LT(errorOf(system, x), 1e-4) << flux << ' ' << scatter;
+        }
+    }
+}
+
 TEST(Transport, StartsSweepsFromTheSolvesBefore)
 {
     const Part part(hexahedra({12, 12, 8}), Partition::firstEmpty);

@@ -54,10 +54,17 @@ T notNegative(const Dictionary& dictionary, std::string_view key, T fallback)
     return value;
 }
 
+/// Checked first, since a coupled solver's tolerances are vectors.
+const Dictionary& segregated(const Dictionary& dictionary)
+{
+    dictionary.chooseOr("type", {"segregated"}, "segregated");
+    return dictionary;
+}
+
 } // namespace
 
 Controls::Controls(const Dictionary& dictionary)
-    : tolerance(notNegative(dictionary, "tolerance", 1e-6)),
+    : tolerance(notNegative(segregated(dictionary), "tolerance", 1e-6)),
       relTol(notNegative(dictionary, "relTol", 0.0)),
       minIter(notNegative(dictionary, "minIter", 0)),
       maxIter(std::max(minIter, notNegative(dictionary, "maxIter", 1000)))
@@ -89,7 +96,6 @@ Controls::Controls(const Dictionary& dictionary)
 
     // Any other choice would change what the tolerances mean.
     dictionary.chooseOr("norm", {"default", "L1_scaled"}, "default");
-    dictionary.chooseOr("type", {"segregated"}, "segregated");
 }
 
 } // namespace halocline::linear

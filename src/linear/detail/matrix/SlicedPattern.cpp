@@ -23,7 +23,7 @@ public:
         {
             throw Error("a rank's matrix has more than {} entries; use more ranks", maxSlots * sliceRows);
         }
-        slice_ = {nSlots_, 0, 0, Slice::Form::banded};
+        slice_ = {nSlots_, 0, 0, Slice::Form::banded, reachesAcross()};
         if (repeatsBands() || findBands())
         {
             addBanded();
@@ -53,6 +53,21 @@ private:
     {
         const localIndex* start = &graph_.start[first_];
         return {entries_.data() + (start[lane] - start[0]), entries_.data() + (start[lane + 1] - start[0])};
+    }
+
+    bool reachesAcross()
+    {
+        bool found = false;
+        for (localIndex lane = 0; lane < nLanes_; ++lane)
+        {
+            for (const Entry& entry : entriesOf(lane))
+            {
+                const localIndex place = entry.column - first_;
+                const bool adjacent = place < 0 ? place >= -sliceRows : place / sliceRows == 1;
+                found |= adjacent && std::abs(place - lane) > 1;
+            }
+        }
+        return found;
     }
 
     void listEntries()

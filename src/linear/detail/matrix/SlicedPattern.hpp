@@ -37,6 +37,10 @@ struct Slice
     localIndex base;
 
     Form form;
+
+    /// Whether a row has a neighbour in an adjacent slice other than the row next to it, as in a narrow
+    /// block.
+    bool reachesAcross = false;
 };
 
 /// The columns of one slot of a banded slice.
@@ -137,6 +141,9 @@ public:
 
     /// How many entries join two rows of one slice, which a sweep in place treats as Jacobi would.
     localIndex nInnerEntries() const { return nInnerEntries_; }
+
+    /// Whether most rows are neighbours of the next, which gives nearly two such entries a row.
+    bool runsInLines() const { return nInnerEntries_ > nRows_; }
 
     PatternView view(Direction direction = Direction::forward) const
     {

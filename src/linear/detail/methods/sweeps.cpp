@@ -1,6 +1,6 @@
 #include <linear/detail/methods/methods.hpp>
 
-#include <linear/detail/matrix/MatrixRows.hpp>
+#include <linear/detail/matrix/lineSweep.hpp>
 
 #include <cmath>
 #include <optional>
@@ -47,8 +47,18 @@ void gaussSeidelSweep(const Matrix& matrix, Unknowns unknowns, Direction directi
     matrix.pattern->fillGhosts<float>(MemberList(unknowns, &Unknown::correction),
                                       MemberList(unknowns, &Unknown::own));
     const localIndex n = matrix.pattern->nPaddedRows();
+    const SweptRows<N> swept(matrix, unknowns, direction);
+    if (matrix.pattern->runsInLines())
+    {
+        const auto inverseDiagOf =
+            [rowSums = swept.rowSums]<class L>(L, int c, localIndex row, auto couplings)
+        { return 1 / (L::load(rowSums[c] + row) - couplings); };
+        return direction == Direction::forward
+                   ? sweepLines<Direction::forward>(matrix, swept.rowSums, swept.b, swept.x, inverseDiagOf)
+                   : sweepLines<Direction::backward>(matrix, swept.rowSums, swept.b, swept.x, inverseDiagOf);
+    }
     forRows<float>(n,
-                   [=, swept = SweptRows<N>(matrix, unknowns, direction)]<class L>(L lanes, localIndex done)
+                   [=]<class L>(L lanes, localIndex done)
                    {
                        const localIndex row = direction == Direction::forward ? done : n - L::width - done;
                        swept.relax(lanes, row,
