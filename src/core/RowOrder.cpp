@@ -8,8 +8,8 @@ namespace halocline
 namespace
 {
 
-/// The data of this many rows stays in the first-level cache.
-constexpr std::size_t orderWindow = 512;
+/// A longer one saves padding, but scatters the reads of every loop over faces or neighbours.
+constexpr std::size_t orderWindow = 32;
 
 template<class Visit>
 void forStretches(std::span<localIndex> rows, std::size_t length, Visit visit)
