@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Races OpenFOAM v2412 on its own tutorials, with their settings, on 2 ranks. Prints the table of the manual."""
 import argparse
+import math
 import re
 import statistics
 import tempfile
@@ -12,7 +13,7 @@ from harness import Case, Cost, compare
 from preparation import prepared, solver_of
 from support.fields import time_names
 
-# Each with enough steps to take OpenFOAM about 10 s, unless the case ends sooner.
+# The least steps of each. A race takes more if OpenFOAM is done with these in under PEER_SECONDS.
 TUTORIALS = {
     "motorBike": ("incompressible/simpleFoam/motorBike", 50),
     "windAroundBuildings": ("incompressible/simpleFoam/windAroundBuildings", 50),
@@ -33,6 +34,7 @@ TUTORIALS = {
     "weirOverflow": ("multiphase/interFoam/RAS/weirOverflow", 1000),
     "BenardCells": ("heatTransfer/buoyantBoussinesqPimpleFoam/BenardCells", 3000),
 }
+PEER_SECONDS = 10
 
 
 def shortened(folder: Path, tutorial: str, steps: int) -> Case:
@@ -60,6 +62,9 @@ def race(name: str, scratch: Path, repeats: int) -> tuple[Cost, Cost, str]:
         case.remove(*(f"processor*/{time}" for time in time_names(case.folder / "processor0") if time not in start))
         return launch(solver, "-noFunctionObjects", ranks=2)
 
+    if (seconds := run(theirs, theirs.theirs).seconds) < PEER_SECONDS:
+        for case in (ours, theirs):
+            case.set("controlDict", f"writeInterval {math.ceil(TUTORIALS[name][1] * PEER_SECONDS / seconds)};")
     own, peer = compare(name, {"Halocline": lambda: run(ours, ours.ours),
                                "OpenFOAM": lambda: run(theirs, theirs.theirs)},
                         lambda: None, repeats)

@@ -395,8 +395,10 @@ void Multigrid::cycle(std::size_t depth, const float* b, bool fromZero)
     }
     std::for_each(level.weights.rbegin(), level.weights.rend(), jacobi);
 
-    // Gauss-Seidel sweeps only on the way up, which saves the residual on the way down.
-    for (int sweep = 0; level.weights.empty() && sweep < 2; ++sweep)
+    // Gauss-Seidel sweeps only on the way up, which saves the residual on the way down. What the
+    // finest level's leave rough dominates the residual, so more of them there save whole cycles.
+    const int nSweeps = depth == 0 ? 4 : 2;
+    for (int sweep = 0; level.weights.empty() && sweep < nSweeps; ++sweep)
     {
         level.matrix.pattern->halo().exchange(x);
         gaussSeidelSmooth(equation, x);
