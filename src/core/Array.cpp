@@ -1,11 +1,13 @@
 #include <core/Array.hpp>
 
+#include <linux/mman.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 
@@ -17,15 +19,18 @@ namespace
 constexpr std::size_t cacheLine = 64;
 constexpr std::size_t hugePage = std::size_t{2} << 20;
 
-/// How far the heap is on huge pages; null unless freed memory is retained.
-std::atomic<unsigned char*> advisedHeapEnd = nullptr;
+using Clock = std::chrono::steady_clock;
+
+/// Set by retainFreedMemory: where the heap stood, and when it is to move onto huge pages.
+unsigned char* heapStart = nullptr;
+std::atomic<Clock::time_point> hugePagesDue{};
 
 /// Advice only: without huge pages the memory works as well, a little more slowly.
-void adviseHugePages(unsigned char* begin, std::size_t bytes)
+void advise(unsigned char* begin, std::size_t bytes, int advice)
 {
     const std::size_t intoPage =
         reinterpret_cast<std::uintptr_t>(begin) % static_cast<std::size_t>(getpagesize());
-    madvise(begin - intoPage, bytes + intoPage, MADV_HUGEPAGE);
+    madvise(begin - intoPage, bytes + intoPage, advice);
 }
 
 unsigned char* heapEnd()
@@ -33,15 +38,24 @@ unsigned char* heapEnd()
     return static_cast<unsigned char*>(sbrk(0));
 }
 
-/// Arrays smaller than a huge page gain as much from sharing one.
-void adviseHeapGrowth()
+/// Whether the time for huge pages has come. When it does, the whole heap moves onto them, since small arrays
+/// gain as much from sharing one.
+bool usesHugePages()
 {
-    unsigned char* advised = advisedHeapEnd;
-    if (advised != nullptr && heapEnd() != advised)
+    const Clock::time_point due = hugePagesDue;
+    if (due != Clock::time_point() && Clock::now() < due)
     {
-        unsigned char* end = advisedHeapEnd = heapEnd();
-        adviseHugePages(advised, std::max<std::ptrdiff_t>(end - advised, 0));
+        return false;
     }
+    if (due != Clock::time_point() && hugePagesDue.exchange({}) == due)
+    {
+        const std::size_t size = std::max(heapEnd(), heapStart) - heapStart;
+        advise(heapStart, size, MADV_HUGEPAGE);
+#ifdef MADV_COLLAPSE
+        advise(heapStart, size, MADV_COLLAPSE);
+#endif
+    }
+    return true;
 }
 
 } // namespace
@@ -55,10 +69,9 @@ void* detail::allocateArray(std::size_t bytes)
     {
         throw std::bad_alloc();
     }
-    adviseHeapGrowth();
-    if (bytes >= hugePage)
+    if (usesHugePages() && bytes >= hugePage)
     {
-        adviseHugePages(block, bytes);
+        advise(block, bytes, MADV_HUGEPAGE);
     }
     const std::size_t padding = cacheLine - reinterpret_cast<std::uintptr_t>(block) % cacheLine;
     block[padding - 1] = static_cast<unsigned char>(padding);
@@ -76,11 +89,11 @@ void retainFreedMemory()
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
 
-    // A page can be huge only if all of it is in the heap, and advised, before it is first touched. So
-    // the heap grows in long strides, which cost only addresses, and takes the first one now.
-    mallopt(M_TOP_PAD, 64 * hugePage);
-    advisedHeapEnd = heapEnd();
-    detail::freeArray(detail::allocateArray(hugePage));
+    // Huge pages save a twentieth of the time. On a virtual machine that hands free memory back to its host
+    // they cost 2 s a gigabyte to get, so they pay only in a run that lasts.
+    constexpr std::chrono::seconds lasting{20};
+    heapStart = heapEnd();
+    hugePagesDue = Clock::now() + lasting;
 }
 
 void releaseFreedMemory()

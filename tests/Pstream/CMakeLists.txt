@@ -8,7 +8,8 @@ function(pstream_test name)
     halocline_add_test(Pstream.${name} ${ARGN})
     get_directory_property(tests TESTS)
     list(FILTER tests INCLUDE REGEX "^Pstream\\.${name}")
-    set_tests_properties(${tests} PROPERTIES FAIL_REGULAR_EXPRESSION "Warning: ")
+    # Not the launcher's "plm:rsh: Warning: ", which a harmless race prints.
+    set_tests_properties(${tests} PROPERTIES FAIL_REGULAR_EXPRESSION "^Warning: ;[^:].Warning: ")
 endfunction()
 
 pstream_test(serial COMMAND PstreamTests --serial ENVIRONMENT ASAN_OPTIONS=detect_leaks=1)
