@@ -54,17 +54,17 @@ T notNegative(const Dictionary& dictionary, std::string_view key, T fallback)
     return value;
 }
 
-/// Checked first, since a coupled solver's tolerances are vectors.
-const Dictionary& segregated(const Dictionary& dictionary)
+double toleranceOf(const Dictionary& dictionary)
 {
+    // Checked first, since a coupled solver's tolerances are vectors.
     dictionary.chooseOr("type", {"segregated"}, "segregated");
-    return dictionary;
+    return notNegative(dictionary, "tolerance", 1e-6);
 }
 
 } // namespace
 
 Controls::Controls(const Dictionary& dictionary)
-    : tolerance(notNegative(segregated(dictionary), "tolerance", 1e-6)),
+    : tolerance(toleranceOf(dictionary)),
       relTol(notNegative(dictionary, "relTol", 0.0)),
       minIter(notNegative(dictionary, "minIter", 0)),
       maxIter(std::max(minIter, notNegative(dictionary, "maxIter", 1000)))

@@ -8,8 +8,9 @@
 #include <malloc.h>
 
 #include <algorithm>
+#include <atomic>
 #include <csignal>
-#include <fstream>
+#include <iostream>
 
 namespace halocline::programs
 {
@@ -126,28 +127,37 @@ void lastWords(int argc, char** argv)
     throw Error("the cause");
 }
 
+struct FlushCounter : std::streambuf
+{
+    std::streamsize xsputn(const char* text, std::streamsize size) override
+    {
+        return target->sputn(text, size);
+    }
+
+    int sync() override
+    {
+        ++nFlushes;
+        return target->pubsync();
+    }
+
+    std::streambuf* target = std::cout.rdbuf();
+    std::atomic<int> nFlushes = 0;
+};
+
 /// The master prints a hundred lines, and the run ends in the way that the second argument names.
 void batched(int argc, char** argv)
 {
     const ParallelRun run(argc, argv);
+    // Never destroyed, since exit handlers print.
+    static FlushCounter& counter = *new FlushCounter;
+    std::cout.rdbuf(&counter);
     const BatchedInfo batching;
     const std::string ending = argv[2];
-    const auto nWrites = []
-    {
-        std::ifstream counts("/proc/thread-self/io");
-        std::string word;
-        while (counts >> word && word != "syscw:")
-        {
-        }
-        counts >> word;
-        return std::stoi(word);
-    };
-    const int before = nWrites();
     for (int line = 0; line < 100; ++line)
     {
-        Info << "line " << line << endl;
+        Info << "line " << line << nl << std::flush;
     }
-    require(nWrites() - before < 10);
+    require(counter.nFlushes < 20);
     UPstream::barrier();
     if (ending == "print" && me() == 0)
     {
