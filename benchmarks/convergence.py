@@ -12,11 +12,9 @@ from preparation import prepared, solver_of
 TUTORIALS = {
     "pitzDaily": "incompressible/simpleFoam/pitzDaily",
     "pitzDailyExptInlet": "incompressible/simpleFoam/pitzDailyExptInlet",
-    "airFoil2D": "incompressible/simpleFoam/airFoil2D",
     "T3A": "incompressible/simpleFoam/T3A",
     "simpleCar": "incompressible/simpleFoam/simpleCar",
     "turbineSiting": "incompressible/simpleFoam/turbineSiting",
-    "hotRoom": "heatTransfer/buoyantBoussinesqSimpleFoam/hotRoom",
 }
 MOST_EXTRA = 0.1
 
