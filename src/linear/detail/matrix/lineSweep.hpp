@@ -64,11 +64,10 @@ auto passedOn(const typename L::Pack& steps, const typename L::Pack& shares, flo
     }
 }
 
-/// A Gauss-Seidel sweep of N vectors, with the ghosts as they are. `inverseDiagOf(lanes, c, row, the sum of
-/// the row's couplings)` scales component c's residual.
-template<Direction Towards, class Input, std::size_t N, class InverseDiagOf>
-void sweepLines(const Matrix& matrix, const std::array<Input*, N>& rowSums, const std::array<Input*, N>& b,
-                const std::array<float*, N>& x, InverseDiagOf inverseDiagOf)
+/// A Gauss-Seidel sweep of N vectors, with the ghosts as they are.
+template<Direction Towards, std::size_t N>
+void sweepLines(const Matrix& matrix, const std::array<float*, N>& rowSums, const std::array<float*, N>& b,
+                const std::array<float*, N>& x)
 {
     constexpr bool forward = Towards == Direction::forward;
     simd::dispatch(
@@ -97,7 +96,7 @@ void sweepLines(const Matrix& matrix, const std::array<Input*, N>& rowSums, cons
                 forComponents<N>(
                     [&](int c)
                     {
-                        const auto inverse = inverseDiagOf(L(), c, row, products.offDiagonal);
+                        const auto inverse = 1 / (L::load(rowSums[c] + row) - products.offDiagonal);
                         const auto steps =
                             passedOn<Towards, L>((L::load(b[c] + row) - products.sum[c]) * inverse,
                                                  -couplings * inverse, lastSteps[c]);

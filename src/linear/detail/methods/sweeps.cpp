@@ -50,12 +50,9 @@ void gaussSeidelSweep(const Matrix& matrix, Unknowns unknowns, Direction directi
     const SweptRows<N> swept(matrix, unknowns, direction);
     if (matrix.pattern->runsInLines())
     {
-        const auto inverseDiagOf =
-            [rowSums = swept.rowSums]<class L>(L, int c, localIndex row, auto couplings)
-        { return 1 / (L::load(rowSums[c] + row) - couplings); };
         return direction == Direction::forward
-                   ? sweepLines<Direction::forward>(matrix, swept.rowSums, swept.b, swept.x, inverseDiagOf)
-                   : sweepLines<Direction::backward>(matrix, swept.rowSums, swept.b, swept.x, inverseDiagOf);
+                   ? sweepLines<Direction::forward>(matrix, swept.rowSums, swept.b, swept.x)
+                   : sweepLines<Direction::backward>(matrix, swept.rowSums, swept.b, swept.x);
     }
     forRows<float>(n,
                    [=]<class L>(L lanes, localIndex done)
