@@ -13,7 +13,7 @@ from harness import Case, Cost, compare
 from preparation import prepared, solver_of
 from support.fields import time_names
 
-# The least steps of each. A race takes more if OpenFOAM is done with these in under PEER_SECONDS.
+# The least steps of each. All but FIXED_STEPS take more if OpenFOAM is done with these in under PEER_SECONDS.
 TUTORIALS = {
     "motorBike": ("incompressible/simpleFoam/motorBike", 50),
     "windAroundBuildings": ("incompressible/simpleFoam/windAroundBuildings", 50),
@@ -35,6 +35,7 @@ TUTORIALS = {
     "BenardCells": ("heatTransfer/buoyantBoussinesqPimpleFoam/BenardCells", 3000),
 }
 PEER_SECONDS = 10
+FIXED_STEPS = ("motorBike", "windAroundBuildings")
 
 
 def shortened(folder: Path, tutorial: str, steps: int) -> Case:
@@ -62,7 +63,7 @@ def race(name: str, scratch: Path, repeats: int) -> tuple[Cost, Cost, str]:
         case.remove(*(f"processor*/{time}" for time in time_names(case.folder / "processor0") if time not in start))
         return launch(solver, "-noFunctionObjects", ranks=2)
 
-    if (seconds := run(theirs, theirs.theirs).seconds) < PEER_SECONDS:
+    if name not in FIXED_STEPS and (seconds := run(theirs, theirs.theirs).seconds) < PEER_SECONDS:
         for case in (ours, theirs):
             case.set("controlDict", f"writeInterval {math.ceil(TUTORIALS[name][1] * PEER_SECONDS / seconds)};")
     own, peer = compare(name, {"Halocline": lambda: run(ours, ours.ours),
