@@ -20,8 +20,7 @@ struct ErasedField
     Elements source;
     Elements destination;
     void (*negate)(std::byte* values, std::span<const localIndex> indices) = nullptr;
-    void (*combine)(std::byte* values, std::span<const localIndex> indices,
-                    const std::byte* packed) = nullptr;
+    void (*combine)(std::byte* values, Places places, const std::byte* packed) = nullptr;
 };
 
 template<class T>
@@ -43,12 +42,12 @@ void negateAt(std::byte* values, std::span<const localIndex> indices)
 }
 
 template<class T, class Op>
-void combineAt(std::byte* values, std::span<const localIndex> indices, const std::byte* packed)
+void combineAt(std::byte* values, Places places, const std::byte* __restrict packed)
 {
-    for (std::size_t i = 0; i < indices.size(); ++i)
-    {
-        combine(Op(), reinterpret_cast<T*>(values)[indices[i]], loadUnaligned<T>(packed + i * sizeof(T)));
-    }
+    forPackedItems(
+        values, places, std::integral_constant<std::size_t, sizeof(T)>(), packed,
+        [=](std::size_t i, std::size_t place)
+        { combine(Op(), reinterpret_cast<T*>(values)[place], loadUnaligned<T>(packed + i * sizeof(T))); });
 }
 
 } // namespace detail

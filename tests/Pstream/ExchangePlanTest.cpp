@@ -1,5 +1,7 @@
 #include "support.hpp"
 
+#include <Pstream/shared/StoreChoice.hpp>
+
 namespace halocline::tests
 {
 namespace
@@ -20,7 +22,7 @@ public:
         bool flipped;
     };
 
-    Model(const Group& g, int seed) : rank_(g.rank)
+    Model(const Group& g, int seed, unsigned longest = 300) : rank_(g.rank)
     {
         std::mt19937 random(seed);
         std::vector<localIndex> sizes(g.size, owned);
@@ -29,13 +31,13 @@ public:
         {
             const auto from = static_cast<int>(random() % g.size);
             const auto to = static_cast<int>(random() % g.size);
-            const int count = random() % 4 == 0 ? 0 : static_cast<int>(random() % 300);
+            const int count = random() % 4 == 0 ? 0 : static_cast<int>(random() % longest);
             const bool scattered = random() % 2 == 0;
             ExchangePlan::Neighbour sender{to};
             ExchangePlan::Neighbour receiver{from};
             for (int i = 0; i < count; ++i)
             {
-                sender.send.push_back(scattered ? static_cast<int>(random() % owned) : i);
+                sender.send.push_back(scattered ? static_cast<int>(random() % owned) : i % owned);
                 receiver.receive.push_back(sizes[to] + (edge % 3 == 0 ? count - 1 - i : i));
                 copies.push_back({from, sender.send.back(), to, receiver.receive.back(), random() % 3 == 0});
                 if (copies.back().flipped)
@@ -119,6 +121,13 @@ ExchangePlan ringPlan(const Group& g, int count)
     return ExchangePlan({{g.next(), countUp(count), {}}, {g.previous(), {}, countUp(count, count)}}, g.comm);
 }
 
+struct PretendClock
+{
+    static inline std::chrono::nanoseconds time{0};
+
+    static std::chrono::nanoseconds now() { return time; }
+};
+
 } // namespace
 
 TEST(ExchangePlans, MatchASerialModelOnRandomGraphs)
@@ -158,6 +167,59 @@ TEST(ExchangePlans, MatchASerialModelOnRandomGraphs)
                 EXPECT_EQ(values, model.after(7, true, true));
             }
         });
+}
+
+// A channel's first ten long messages include some of each kind of store.
+TEST(ExchangePlans, LongMessagesArriveWholeByEitherKindOfStore)
+{
+    const Group g{UPstream::worldComm, UPstream::myProcNo(), UPstream::nProcs()};
+    const Model model(g, 5, 3000);
+    const ExchangePlan scattered(model.neighbours);
+    constexpr int count = 70001;
+    const ExchangePlan ring = ringPlan(g, count);
+    for (int round = 0; round < 10; ++round)
+    {
+        std::vector<int> sums = model.before(round);
+        std::vector<tensor> tensors = asTensors(sums);
+        std::vector<Odd> odd = asOdd(sums);
+        scattered.exchange(
+            {ExchangeField::flux(tensors), ExchangeField::reverseFlux(sums, sumOp<int>()), odd});
+        EXPECT_TRUE(tensors == asTensors(model.after(round, false, true)));
+        EXPECT_EQ(sums, model.after(round, true, true));
+        EXPECT_TRUE(odd == asOdd(model.after(round)));
+
+        std::vector<int> values = countUp(2 * count, g.rank + round);
+        ring.exchange(values);
+        EXPECT_TRUE(
+            std::ranges::equal(std::span(values).subspan(count), countUp(count, g.previous() + round)));
+    }
+}
+
+TEST(ExchangePlans, FollowTheCheaperKindOfStore)
+{
+    detail::StoreChoice choice;
+    const auto shareBypassing = [&](std::size_t bytes, int cachedCost)
+    {
+        constexpr int messages = 2000;
+        int count = 0;
+        for (int i = 0; i < messages; ++i)
+        {
+            choice.write<PretendClock>(bytes,
+                                       [&](detail::Stores stores)
+                                       {
+                                           const bool bypassing = stores == detail::Stores::bypassing;
+                                           count += bypassing ? 1 : 0;
+                                           PretendClock::time +=
+                                               std::chrono::nanoseconds(bypassing ? 100 : cachedCost);
+                                       });
+        }
+        return static_cast<double>(count) / messages;
+    };
+    EXPECT_GT(shareBypassing(80000, 200), 0.9);
+    EXPECT_EQ(shareBypassing(800, 200), 0);
+    EXPECT_LT(shareBypassing(80000, 70), 0.15);
+    EXPECT_LT(shareBypassing(80000, 110), 0.1);
+    EXPECT_GT(shareBypassing(80000, 200), 0.85);
 }
 
 // More than a channel has room for, so that some go by MPI.

@@ -3,23 +3,11 @@
 // How plans and migrations carry the items whose size only their type, or their sender, knows.
 
 #include <Pstream/detail/Codec.hpp>
+#include <Pstream/detail/Places.hpp>
 #include <core/RowList.hpp>
 
 namespace halocline::detail
 {
-
-/// Positions in a list: those that `listed` names or, where it is null, a run from `first`.
-struct Places
-{
-    const localIndex* listed = nullptr;
-    std::size_t first = 0;
-    std::size_t size = 0;
-
-    std::size_t operator[](std::size_t i) const
-    {
-        return listed != nullptr ? static_cast<std::size_t>(listed[first + i]) : first + i;
-    }
-};
 
 /// Writes the items that go to one rank, and reads those that come from one.
 struct ItemStreaming

@@ -1,7 +1,8 @@
 #include <Pstream/exchange/IndexList.hpp>
 
+#include <Pstream/exchange/copies.hpp>
+
 #include <algorithm>
-#include <cstring>
 
 namespace halocline::detail
 {
@@ -10,55 +11,7 @@ namespace
 
 constexpr std::size_t shortestMeanRun = 16;
 
-/// Calls `copy` with the width as a constant where it is a common one, so that memcpy becomes a move or two.
-template<std::size_t... Common, class Copy>
-void withWidth(std::size_t width, const Copy& copy)
-{
-    if (!((width == Common && (copy(std::integral_constant<std::size_t, Common>()), true)) || ...))
-    {
-        copy(width);
-    }
-}
-
-template<class Copy>
-void withCommonWidth(std::size_t width, const Copy& copy)
-{
-    withWidth<8, 4, 24, 12, 16, 48, 72, 36, 32, 1>(width, copy);
-}
-
 } // namespace
-
-void packItems(const std::byte* values, std::span<const localIndex> places, std::size_t width,
-               std::byte* packed)
-{
-    withCommonWidth(width,
-                    [values, packed, places](auto bytes)
-                    {
-                        const std::byte* const from = values;
-                        std::byte* to = packed;
-                        for (const localIndex index : places)
-                        {
-                            std::memcpy(to, from + index * bytes, bytes);
-                            to += bytes;
-                        }
-                    });
-}
-
-void unpackItems(const std::byte* packed, std::span<const localIndex> places, std::size_t width,
-                 std::byte* values)
-{
-    withCommonWidth(width,
-                    [values, packed, places](auto bytes)
-                    {
-                        const std::byte* from = packed;
-                        std::byte* const to = values;
-                        for (const localIndex index : places)
-                        {
-                            std::memcpy(to + index * bytes, from, bytes);
-                            from += bytes;
-                        }
-                    });
-}
 
 void IndexList::append(std::span<const localIndex> indices)
 {
@@ -84,11 +37,16 @@ void IndexList::append(std::span<const localIndex> indices)
     }
 }
 
-void IndexList::pack(const std::byte* values, std::size_t width, std::byte* packed) const
+void IndexList::pack(const std::byte* values, std::size_t width, std::byte* packed, Stores stores) const
 {
+    if (stores == Stores::bypassing)
+    {
+        return isRange() ? copyRunPastCache(values + runs_.front().first * width, size() * width, packed)
+                         : packItemsPastCache(values, indices_, width, packed);
+    }
     for (const Run& run : runs_)
     {
-        std::memcpy(packed, values + run.first * width, run.size * width);
+        copyRun(values + run.first * width, run.size * width, packed);
         packed += run.size * width;
     }
     if (runs_.empty())
@@ -101,12 +59,26 @@ void IndexList::unpack(const std::byte* packed, std::size_t width, std::byte* va
 {
     for (const Run& run : runs_)
     {
-        std::memcpy(values + run.first * width, packed, run.size * width);
+        copyRun(packed, run.size * width, values + run.first * width);
         packed += run.size * width;
     }
     if (runs_.empty())
     {
         unpackItems(packed, indices_, width, values);
+    }
+}
+
+void IndexList::combine(const std::byte* packed, std::size_t width, std::byte* values,
+                        void (*fold)(std::byte*, Places, const std::byte*)) const
+{
+    for (const Run& run : runs_)
+    {
+        fold(values, {nullptr, run.first, run.size}, packed);
+        packed += run.size * width;
+    }
+    if (runs_.empty())
+    {
+        fold(values, {indices_.data(), 0, size()}, packed);
     }
 }
 

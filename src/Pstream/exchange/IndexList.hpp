@@ -1,6 +1,7 @@
 #pragma once
 
-#include <core/Types.hpp>
+#include <Pstream/detail/Places.hpp>
+#include <Pstream/shared/StoreChoice.hpp>
 
 #include <cstddef>
 #include <span>
@@ -8,11 +9,6 @@
 
 namespace halocline::detail
 {
-
-void packItems(const std::byte* values, std::span<const localIndex> places, std::size_t width,
-               std::byte* packed);
-void unpackItems(const std::byte* packed, std::span<const localIndex> places, std::size_t width,
-                 std::byte* values);
 
 /// Places in an array, and copies between them and packed bytes.
 class IndexList
@@ -26,8 +22,12 @@ public:
     /// Whether the places are consecutive, and there are some.
     [[nodiscard]] bool isRange() const { return runs_.size() == 1; }
 
-    void pack(const std::byte* values, std::size_t width, std::byte* packed) const;
+    void pack(const std::byte* values, std::size_t width, std::byte* packed, Stores stores) const;
     void unpack(const std::byte* packed, std::size_t width, std::byte* values) const;
+
+    /// Hands the places to `fold`, in runs if it has them.
+    void combine(const std::byte* packed, std::size_t width, std::byte* values,
+                 void (*fold)(std::byte*, Places, const std::byte*)) const;
 
 private:
     struct Run

@@ -1,5 +1,5 @@
 #include <Pstream/Migration.hpp>
-#include <Pstream/exchange/IndexList.hpp>
+#include <Pstream/exchange/copies.hpp>
 #include <Pstream/exchange/items.hpp>
 #include <Pstream/transport/Collective.hpp>
 

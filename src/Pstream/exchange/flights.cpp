@@ -26,12 +26,12 @@ const IndexList& writeList(const Link& link, const ErasedField& field)
     return isReverse(field) ? link.send : link.receive;
 }
 
-void packFields(const Flight& flight, const Link& link, std::byte* packed)
+void packFields(const Flight& flight, const Link& link, std::byte* packed, Stores stores)
 {
     for (const ErasedField& field : flight.fields)
     {
         const IndexList& list = readList(link, field);
-        list.pack(field.source.data, field.source.width, packed);
+        list.pack(field.source.data, field.source.width, packed, stores);
         if (field.negate != nullptr && isReverse(field))
         {
             field.negate(packed, link.flipPositions);
@@ -50,7 +50,7 @@ void unpackFields(const Flight& flight, const Link& link, const std::byte* packe
         const Elements& values = field.destination;
         if (packed != nullptr && isReverse(field))
         {
-            field.combine(values.data, list.indices(), packed + done);
+            list.combine(packed + done, values.width, values.data, field.combine);
         }
         else if (packed != nullptr)
         {
@@ -168,7 +168,9 @@ std::uint64_t PlanState::oldestInFlight() const
 void PlanState::sendShared(Flight& flight, const Link& link, Flight::Leg& leg) const
 {
     const Channel::Envelope envelope{flight.number, oldestInFlight(), leg.outBytes, flight.contents};
-    packFields(flight, link, link.channel->reserve(envelope));
+    std::byte* const packed = link.channel->reserve(envelope);
+    link.channel->stores().write(leg.outBytes,
+                                 [&](Stores stores) { packFields(flight, link, packed, stores); });
     link.channel->send({flight.call, *comm_, link.rank, tag_ + 1}, envelope);
 
     leg.in.operation = {flight.call, *comm_, Operation::Role::receive, link.rank, tag_, nullptr, leg.inBytes};
@@ -223,7 +225,7 @@ Flight& PlanState::begin(std::span<const ExchangeField> fields, Location where)
             else
             {
                 leg.out.owned.resize(leg.outBytes);
-                packFields(flight, links_[i], leg.out.owned.data());
+                packFields(flight, links_[i], leg.out.owned.data(), Stores::cached);
             }
         }
         for (std::size_t i = 0; i < links_.size(); ++i)

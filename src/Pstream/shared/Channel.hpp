@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Pstream/shared/Host.hpp>
+#include <Pstream/shared/StoreChoice.hpp>
 #include <Pstream/transport/transfers.hpp>
 
 namespace halocline::detail
@@ -34,6 +35,8 @@ public:
     ~Channel();
 
     [[nodiscard]] bool usable() const { return out_ != nullptr && in_ != nullptr; }
+
+    StoreChoice& stores() { return stores_; }
 
     /// Where to pack a message before send().
     std::byte* reserve(const Envelope& envelope);
@@ -81,6 +84,7 @@ private:
     const std::byte* theirSegment_;
     std::uint64_t theyFinished_ = 0;
     std::vector<Parking> parking_;
+    StoreChoice stores_;
 
     // The message between reserve() and send().
     Host::Offset reserved_ = 0;
