@@ -107,6 +107,10 @@ struct Multigrid::Level
     /// Whether the order of its rows suits Gauss-Seidel sweeps.
     bool sweepable = false;
 
+    /// Four save whole cycles on the finest level, whose rough error dominates the residual, and on a level
+    /// whose aggregates are large, since it is then cheap and has much to make up for. Others take two.
+    int nSweeps = 4;
+
     /// Those of the Jacobi sweeps, or none for Gauss-Seidel.
     std::vector<float> weights;
     std::optional<DenseSolver> dense;
@@ -224,6 +228,7 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
     level.nGlobalEntries = globalSum(coarse.start.back(), graph.comm);
     const bool affordable = 2 * fine.nGlobalEntries >= 5 * level.nGlobalEntries;
     fine.nVisits = levels_.size() > 2 && affordable && level.nGlobalRows > maxDenseRows ? 2 : 1;
+    level.nSweeps = fine.nGlobalEntries >= 5 * level.nGlobalEntries ? 4 : 2;
     if (level.takesPart)
     {
         coarse.comm = level.comm;
@@ -395,12 +400,14 @@ void Multigrid::cycle(std::size_t depth, const float* b, bool fromZero)
     }
     std::for_each(level.weights.rbegin(), level.weights.rend(), jacobi);
 
-    // Gauss-Seidel sweeps only on the way up, which saves the residual on the way down. What the
-    // finest level's leave rough dominates the residual, so more of them there save whole cycles.
-    const int nSweeps = depth == 0 ? 4 : 2;
-    for (int sweep = 0; level.weights.empty() && sweep < nSweeps; ++sweep)
+    // Gauss-Seidel sweeps only on the way up, which saves the residual on the way down.
+    for (int sweep = 0; level.weights.empty() && sweep < level.nSweeps; ++sweep)
     {
-        level.matrix.pattern->halo().exchange(x);
+        // On coarse levels, ghosts that are one sweep old cost no cycles and halve the messages.
+        if (depth == 0 || sweep % 2 == 0)
+        {
+            level.matrix.pattern->halo().exchange(x);
+        }
         gaussSeidelSmooth(equation, x);
     }
 }
