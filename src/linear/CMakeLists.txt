@@ -19,7 +19,7 @@ halocline_add_library(linear
         detail/multigrid/Aggregation.cpp
         detail/multigrid/CoarseSums.cpp
         detail/multigrid/Contraction.cpp
-        detail/multigrid/DenseSolver.cpp
+        detail/multigrid/BandSolver.cpp
         detail/multigrid/Hierarchy.cpp
         detail/multigrid/Matching.cpp
         detail/multigrid/Multigrid.cpp

@@ -1,5 +1,5 @@
 halocline_add_test_program(linearTests
-    SOURCES ControlsTest.cpp FallbackTest.cpp ModelProblem.cpp PressureTest.cpp
+    SOURCES BandSolverTest.cpp ControlsTest.cpp FallbackTest.cpp ModelProblem.cpp PressureTest.cpp
         ReproducibleTest.cpp TransportTest.cpp
     LIBRARIES Halocline::linear halocline_mpiTestMain)
 halocline_add_test(linear COMMAND linearTests RANKS 1 2 3 4 7)

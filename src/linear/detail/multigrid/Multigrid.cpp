@@ -1,7 +1,7 @@
 #include <linear/detail/multigrid/Multigrid.hpp>
 
+#include <linear/detail/multigrid/BandSolver.hpp>
 #include <linear/detail/multigrid/CoarseSums.hpp>
-#include <linear/detail/multigrid/DenseSolver.hpp>
 #include <linear/detail/multigrid/Restriction.hpp>
 #include <linear/detail/multigrid/smoothers.hpp>
 
@@ -14,8 +14,6 @@ namespace halocline::linear
 {
 namespace
 {
-
-constexpr globalLabel maxDenseRows = 48;
 
 /// With fewer rows than this on a rank, a sweep takes less time than its messages.
 constexpr globalLabel minRowsPerRank = 1000;
@@ -72,6 +70,18 @@ void moveToLeaders(Aggregates& aggregates, std::span<const int> leaders, int gro
     }
 }
 
+/// None if cycles through coarser levels would be quicker. A level that qualifies lies on one rank.
+std::optional<BandSolver> directSolverFor(const Graph& graph, globalLabel nGlobalRows)
+{
+    constexpr std::int64_t mostMultiplications = 100'000;
+    if (nGlobalRows >= 2 * minRowsPerRank)
+    {
+        return std::nullopt;
+    }
+    BandSolver solver(graph);
+    return solver.cost() <= mostMultiplications ? std::optional(std::move(solver)) : std::nullopt;
+}
+
 /// The inverse roots of the Chebyshev polynomial that damps the eigenvalues from `lowest` to 2.
 std::vector<float> chebyshevWeights(int degree, double lowest)
 {
@@ -113,7 +123,7 @@ struct Multigrid::Level
 
     /// Those of the Jacobi sweeps, or none for Gauss-Seidel.
     std::vector<float> weights;
-    std::optional<DenseSolver> dense;
+    std::optional<BandSolver> direct;
     Array<float> b;
     Array<float> x;
     Array<float> spare;
@@ -161,12 +171,8 @@ Multigrid::Multigrid(const FaceMatrix& matrix, Graph graph)
                          3 * nToGhosts < fine.nGlobalEntries;
         graph = coarsen(graph, matrix);
         Level& level = *levels_.back();
-        if (level.takesPart && level.nGlobalRows <= maxDenseRows)
-        {
-            level.dense.emplace(graph);
-        }
         // Where pairing makes no headway, the last level is only smoothed.
-        if (!level.takesPart || level.dense || 10 * level.nGlobalRows > 9 * nFineRows)
+        if (!level.takesPart || level.direct || 10 * level.nGlobalRows > 9 * nFineRows)
         {
             break;
         }
@@ -227,7 +233,6 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
     // The work of a visit goes with the entries, which on tetrahedra shrink far less than the rows.
     level.nGlobalEntries = globalSum(coarse.start.back(), graph.comm);
     const bool affordable = 2 * fine.nGlobalEntries >= 5 * level.nGlobalEntries;
-    fine.nVisits = levels_.size() > 2 && affordable && level.nGlobalRows > maxDenseRows ? 2 : 1;
     level.nSweeps = fine.nGlobalEntries >= 5 * level.nGlobalEntries ? 4 : 2;
     if (level.takesPart)
     {
@@ -241,7 +246,9 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
         level.ownValues.assign(coarse.nPositions, 0);
         level.ownRowSum.assign(coarse.firstGhost(), 1);
         level.b.assign(coarse.firstGhost(), 0);
+        level.direct = directSolverFor(coarse, level.nGlobalRows);
     }
+    fine.nVisits = levels_.size() > 2 && affordable && !level.direct ? 2 : 1;
     fine.links.termStart = Array<localIndex>();
     fine.links.terms = Array<localIndex>();
     return coarse;
@@ -264,9 +271,12 @@ bool Multigrid::refresh(Array<float>& values, const float* rowSum, Cycle kind, C
         entries.resize(std::max(entries.size(), pattern.nPositions() + level.links.remoteTerms.size()));
         level.matrix.values = entries.data();
         level.rowSum = depth == 0 ? rowSum : level.ownRowSum.data();
-        if (level.dense)
+        if (level.direct)
         {
-            level.dense->factorise(level.matrix, level.rowSum);
+            if (!keepCouplings || !level.direct->suits(level.rowSum))
+            {
+                level.direct->factorise(level.matrix, level.rowSum, kind != Cycle::asymmetric);
+            }
             continue;
         }
         const bool gaussSeidel = level.sweepable && kind == Cycle::evenedOut;
@@ -345,9 +355,9 @@ float* Multigrid::apply(const float* b)
 void Multigrid::cycle(std::size_t depth, const float* b, bool fromZero)
 {
     Level& level = *levels_[depth];
-    if (level.dense)
+    if (level.direct)
     {
-        level.dense->solve(b, level.x.data());
+        level.direct->solve(b, level.x.data());
         return;
     }
 
