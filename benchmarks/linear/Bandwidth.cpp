@@ -51,7 +51,7 @@ void reportKernels(const char* meshName, const model::Mesh& mesh, Triad& triad)
     const std::array unknowns{&unknown};
     equation.load({1, system.diag, system.upper, {}, system.source.data(), {}, nullptr, {}, x.data()},
                   unknowns, false);
-    equation.begin(unknowns, true);
+    equation.begin(unknowns, true, false);
 
     // Each array counts once, as in the triad, and the matrix counts without its padding.
     const double nEntries = 2.0 * static_cast<double>(part.owner.size());

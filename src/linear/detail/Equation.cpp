@@ -123,10 +123,17 @@ void Equation::load(const SystemView& system, Unknowns unknowns, bool asBefore)
     }
 }
 
-void Equation::begin(Unknowns unknowns, bool fillValues)
+void Equation::begin(Unknowns unknowns, bool fillValues, bool mayComeAgain)
 {
-    withCount(unknowns.size(), [&](auto n) { findResiduals<n, true>(unknowns, fillValues); });
+    constexpr localIndex mostKeptEntries = 1 << 19;
     const SlicedPattern& pattern = matrix_.pattern();
+    if (fillValues || gathering_ != Gathering::done)
+    {
+        gathering_ =
+            mayComeAgain && pattern.nPositions() <= mostKeptEntries ? Gathering::whole : Gathering::byBlock;
+    }
+    withCount(unknowns.size(), [&](auto n) { findResiduals<n, true>(unknowns, fillValues); });
+    gathering_ = gathering_ == Gathering::byBlock ? Gathering::byBlock : Gathering::done;
     for (Unknown* unknown : unknowns)
     {
         std::fill(unknown->own.rowSum + pattern.nRows(), unknown->own.rowSum + pattern.nPaddedRows(), 1);
@@ -161,15 +168,21 @@ bool Equation::spreadExtraDiag()
 // A loop of its own has no rows to end, so the processor keeps many of its reads in flight.
 std::ptrdiff_t Equation::gatherCoefficients(RowRange rows, bool fillValues)
 {
+    if (gathering_ == Gathering::done)
+    {
+        return 0;
+    }
     static constexpr scalar nothing = 0;
     const std::array<const scalar*, 3> sides{system_.upper.data(), system_.lower.data(), &nothing};
     const Slice* slices = matrix_.pattern().view().slices;
     const RowRange positions{slices[rows.begin / sliceRows].firstSlot * sliceRows,
                              slices[rows.end / sliceRows].firstSlot * sliceRows};
-    gathered_.resize(positions.end - positions.begin);
+    const bool whole = gathering_ == Gathering::whole;
+    const std::ptrdiff_t first = whole ? 0 : positions.begin;
+    gathered_.resize(whole ? matrix_.pattern().nPositions() : positions.end - first);
     forRows<double>(std::span(&positions, 1),
-                    [fillValues, first = std::ptrdiff_t{positions.begin}, gathered = gathered_.data(),
-                     sides = sides.data(), scale = scale_, origins = matrix_.origins(), runs = matrix_.runs(),
+                    [fillValues, first, gathered = gathered_.data(), sides = sides.data(), scale = scale_,
+                     origins = matrix_.origins(), runs = matrix_.runs(),
                      values = matrix_.values().data()]<class L>(L, localIndex position)
                     {
                         const auto value = loadCoefficients<L>(sides, origins, runs, position);
@@ -180,7 +193,7 @@ std::ptrdiff_t Equation::gatherCoefficients(RowRange rows, bool fillValues)
                             L::store(values + position, scale * value);
                         }
                     });
-    return positions.begin;
+    return first;
 }
 
 template<int N, bool First>

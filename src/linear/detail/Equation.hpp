@@ -87,9 +87,9 @@ public:
     /// Collective.
     void load(const SystemView& system, Unknowns unknowns, bool asBefore);
 
-    /// Finds the first residuals and the row sums, and if asked fills the single-precision matrix.
-    /// Collective.
-    void begin(Unknowns unknowns, bool fillValues);
+    /// Finds the first residuals and the row sums, and if asked fills the single-precision matrix. If not,
+    /// the coefficients must be those of the last call. Collective.
+    void begin(Unknowns unknowns, bool fillValues, bool mayComeAgain);
 
     /// Adds pending corrections to x, and finds r, norm and noise. Collective.
     void updateResiduals(Unknowns unknowns);
@@ -123,7 +123,7 @@ private:
     /// Returns whether it is the same for all components.
     bool spreadExtraDiag();
 
-    /// Copies these rows' entries to gathered_, and returns the position of the first.
+    /// Makes sure that gathered_ holds these rows' entries, and returns the position that it starts with.
     std::ptrdiff_t gatherCoefficients(RowRange rows, bool fillValues);
 
     template<int N, bool First>
@@ -142,7 +142,15 @@ private:
     Array<localIndex> extraBlocks_;
     Array<double> extraValues_;
     std::array<std::vector<double>, 3> ghostFactors_;
+
+    /// The entries of one block of rows, or all those of a small matrix that may come again.
     Array<double> gathered_;
+    enum class Gathering : std::uint8_t
+    {
+        byBlock,
+        whole,
+        done
+    } gathering_ = Gathering::byBlock;
 };
 
 } // namespace halocline::linear

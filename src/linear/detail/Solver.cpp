@@ -79,7 +79,7 @@ std::array<SolverPerformance, 3> Solver::solve(const std::string& field, const S
     auto results = solveComponents(history, system, solved, controls);
 
     // Between solves the caller's temporary fields can use this memory, unless the matrix should come again.
-    if (history.nRepeats == history.nEarlierRepeats)
+    if (!history.expectsRepeat())
     {
         matrix_.dropValues();
         valuesOwner_ = nullptr;
@@ -132,7 +132,8 @@ std::array<SolverPerformance, 3> Solver::solveComponents(History& history, const
         all[c]->spare = spares[c];
     }
     matrix_.allocateValues();
-    equation_.begin(all, std::exchange(valuesOwner_, &history) != &history || !equation_.unchanged());
+    equation_.begin(all, std::exchange(valuesOwner_, &history) != &history || !equation_.unchanged(),
+                    history.expectsRepeat());
 
     std::array<SolverPerformance, 3> results;
     for (Unknown* unknown : all)

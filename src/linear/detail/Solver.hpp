@@ -48,6 +48,8 @@ private:
         std::uint64_t nRepeats = 0;
         std::uint64_t nEarlierRepeats = 0;
 
+        bool expectsRepeat() const { return nRepeats != nEarlierRepeats; }
+
         Hierarchy hierarchy;
         SweepHistory sweeps;
 
