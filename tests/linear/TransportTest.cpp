@@ -88,6 +88,30 @@ TEST(Transport, SweepsRowByRowAlongLines)
     }
 }
 
+TEST(Transport, ReturnsToSweepingAlongLinesForGood)
+{
+    const Part part(hexahedra({40, 12, 1}), Partition::slabs, UPstream::selfComm);
+    const auto alongLines = [](globalLabel a, globalLabel b) { return std::abs(a - b) == 1 ? 1 : 1e-3; };
+    const System dominant(part, {.mass = 8, .convection = 1e-3, .diffusivity = alongLines});
+    const System weak(part, {.mass = 1, .convection = 1e-3, .diffusivity = alongLines});
+    const Dictionary controls = controlsOf("smoothSolver", 0, "relTol 1e-5;");
+    const auto iterationsOf = [&](LinearSolvers& solvers, const System& system)
+    { return solveChecked(solvers, system, controls).performance.nIterations; };
+
+    LinearSolvers solvers(part.graph());
+    const int byLines = iterationsOf(solvers, weak);
+    const auto afterFastSolves = [&]
+    {
+        for (int solve = 0; solve < 6; ++solve)
+        {
+            iterationsOf(solvers, dominant);
+        }
+        return iterationsOf(solvers, weak);
+    };
+    EXPECT_GT(afterFastSolves(), byLines + 1);
+    EXPECT_LE(afterFastSolves(), byLines + 1);
+}
+
 TEST(Transport, StartsSweepsFromTheSolvesBefore)
 {
     const Part part(hexahedra({12, 12, 8}), Partition::firstEmpty);

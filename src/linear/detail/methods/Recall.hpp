@@ -18,9 +18,6 @@ public:
     /// Keeps the unknowns' residuals and pending corrections, for as long as that saves sweeps.
     void remember(localIndex nPaddedRows, Unknowns unknowns, int nSweeps);
 
-    /// How many sweeps the present start stands for.
-    int sweepsSaved() const { return applied_ ? nPlainSweeps_ : 0; }
-
 private:
     struct Solve
     {

@@ -32,6 +32,9 @@ struct SweepOrder
 {
     bool startsForward = true;
     bool alternates = true;
+
+    /// Whether consecutive rows that are neighbours are taken one after another.
+    bool byLines = true;
 };
 
 /// What sweeps have learnt in a field's earlier solves.
@@ -45,6 +48,7 @@ struct SweepHistory
 
     /// How many more solves to decline at once.
     int pause = 0;
+    bool needsLines = false;
 };
 
 /// Sweeps of the unknowns' corrections, which they leave pending, for as long as they promise to be the

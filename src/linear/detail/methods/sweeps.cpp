@@ -27,7 +27,8 @@ struct SweptRows
     {
     }
 
-    /// Calls `use(c, residual, next)` with each component's residual and the values that would cancel it.
+    /// Calls `use(c, residual, next, magnitude)` with each component's residual, the values that would cancel
+    /// it, and the size of its terms.
     template<class L, class Use>
     void relax(L lanes, localIndex row, Use use) const
     {
@@ -36,19 +37,20 @@ struct SweptRows
             [&](int c)
             {
                 const auto r = L::load(b[c] + row) - products.sum[c];
-                use(c, r, products.own[c] + r / (L::load(rowSums[c] + row) - products.offDiagonal));
+                use(c, r, products.own[c] + r / (L::load(rowSums[c] + row) - products.offDiagonal),
+                    products.magnitude[c]);
             });
     }
 };
 
 template<int N>
-void gaussSeidelSweep(const Matrix& matrix, Unknowns unknowns, Direction direction)
+void gaussSeidelSweep(const Matrix& matrix, Unknowns unknowns, Direction direction, bool byLines)
 {
     matrix.pattern->fillGhosts<float>(MemberList(unknowns, &Unknown::correction),
                                       MemberList(unknowns, &Unknown::own));
     const localIndex n = matrix.pattern->nPaddedRows();
     const SweptRows<N> swept(matrix, unknowns, direction);
-    if (matrix.pattern->runsInLines())
+    if (byLines && matrix.pattern->runsInLines())
     {
         return direction == Direction::forward
                    ? sweepLines<Direction::forward>(matrix, swept.rowSums, swept.b, swept.x)
@@ -58,38 +60,37 @@ void gaussSeidelSweep(const Matrix& matrix, Unknowns unknowns, Direction directi
                    [=]<class L>(L lanes, localIndex done)
                    {
                        const localIndex row = direction == Direction::forward ? done : n - L::width - done;
-                       swept.relax(lanes, row,
-                                   [&](int c, auto /*r*/, auto next) { L::store(swept.x[c] + row, next); });
+                       swept.relax(lanes, row, [&](int c, auto /*r*/, auto next, auto /*magnitude*/)
+                                   { L::store(swept.x[c] + row, next); });
                    });
 }
 
-/// Sums the magnitudes of each residual. Unknowns that have a spare vector get the next Jacobi iterate in it.
-template<int N>
+/// Sums the magnitudes of each residual and, if `NSums` has room, those of each product's terms. Unknowns
+/// that have a spare vector get the next Jacobi iterate in it.
+template<int N, int NSums>
 void measure(const Matrix& matrix, Unknowns unknowns, Tally& tally)
 {
-    forMatrixRows<N>(
+    forMatrixRows<NSums>(
         matrix, MemberList(unknowns, &Unknown::own), MemberList(unknowns, &Unknown::correction),
         [swept = SweptRows<N>(matrix, unknowns, Direction::forward),
          spare = fixedCount<N>(MemberList(unknowns, &Unknown::spare))]<class L>(L lanes, localIndex row,
                                                                                 auto* terms)
         {
             swept.relax(lanes, row,
-                        [&](int c, auto r, auto next)
+                        [&](int c, auto r, auto next, auto magnitude)
                         {
                             terms[c] = L::abs(r);
+                            if constexpr (NSums > N)
+                            {
+                                terms[N + c] = magnitude;
+                            }
                             if (spare[0] != nullptr)
                             {
                                 L::store(spare[c] + row, next);
                             }
                         });
         },
-        &tally.next(N));
-}
-
-/// Each sweep adds about a residual to the terms of the product, on the diagonal and off it.
-double roundingOfSweeps(int count, const Unknown& unknown)
-{
-    return floatRounding * 2 * count * unknown.norm;
+        &tally.next(NSums));
 }
 
 /// Sweeps in batches, measures the residuals after each, and foresees from their rate how long the next is.
@@ -177,21 +178,21 @@ private:
             {
                 const bool forward = order_->startsForward != (order_->alternates && made_ % 2 == 1);
                 gaussSeidelSweep<N>(context_.matrix, unknowns_,
-                                    forward ? Direction::forward : Direction::backward);
+                                    forward ? Direction::forward : Direction::backward, order_->byLines);
                 continue;
             }
             // The measurement that ended the last batch has done the first sweep of this one.
             if (made_ == 0 || made_ > end - count)
             {
                 Tally unread(UPstream::selfComm, false);
-                measure<N>(context_.matrix, unknowns_, unread);
+                measure<N, N>(context_.matrix, unknowns_, unread);
             }
             for (Unknown* unknown : unknowns_)
             {
                 std::swap(unknown->correction, unknown->spare);
             }
         }
-        measure<N>(context_.matrix, unknowns_, context_.tally);
+        measure<N, 2 * N>(context_.matrix, unknowns_, context_.tally);
     }
 
     void sweep(int count)
@@ -204,6 +205,7 @@ private:
         {
             const double norm = sums[c] * unknowns_[c]->unit;
             rates_[c] = std::pow(norm / std::exchange(unknowns_[c]->estimate, norm), 1.0 / steps);
+            roundings_[c] = floatRounding * sums[unknowns_.size() + c] * unknowns_[c]->unit;
         }
     }
 
@@ -225,11 +227,12 @@ private:
 
     Outcome finish(Outcome outcome) const
     {
-        for (Unknown* unknown : unknowns_)
+        for (std::size_t c = 0; c < unknowns_.size(); ++c)
         {
+            Unknown* unknown = unknowns_[c];
             unknown->pending = true;
             unknown->nIterations += (made_ + perIteration_ - 1) / perIteration_;
-            unknown->doubt += roundingOfSweeps(made_, *unknown);
+            unknown->doubt += roundings_[c];
         }
         return outcome;
     }
@@ -242,6 +245,9 @@ private:
     double fewest_ = 0;
     int made_ = 0;
     std::array<double, 3> rates_{};
+
+    /// How far rounding may have moved each of the last measurements.
+    std::array<double, 3> roundings_{};
     double firstRate_ = 1;
 };
 
@@ -256,7 +262,8 @@ std::optional<SweepOrder> trialFor(const SweepHistory& history)
     }
     const bool forward = count == 3 || count % (2 * period) == 0;
     const bool isPresentOrder = !history.order.alternates && history.order.startsForward == forward;
-    return SweepOrder{.startsForward = forward, .alternates = isPresentOrder};
+    return SweepOrder{
+        .startsForward = forward, .alternates = isPresentOrder, .byLines = history.order.byLines};
 }
 
 } // namespace
@@ -281,10 +288,6 @@ Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory*
     const Outcome outcome = sweeper.run(firstBatch);
     if (recall != nullptr && outcome == Outcome::finished)
     {
-        for (Unknown* unknown : unknowns)
-        {
-            unknown->doubt += roundingOfSweeps(recall->sweepsSaved(), *unknown);
-        }
         recall->remember(context.matrix.pattern->nPaddedRows(), unknowns, sweeper.nSweeps());
     }
     else if (recall != nullptr)
@@ -297,11 +300,17 @@ Outcome sweeps(const IterationContext& context, Unknowns unknowns, SweepHistory*
     }
     history->order = trial.value_or(history->order);
     history->rate = sweeper.meanRate();
+
+    // Following lines doubles a sweep's cost. A run of fast sweeps may owe its speed to the diagonal, so
+    // that is dropped, but never again once it has been missed.
+    history->needsLines = history->needsLines || (!history->order.byLines && !(history->rate < 0.25));
+    history->order.byLines = history->needsLines || !(history->rate < 0.2) || sweeper.nSweeps() < 4;
     if (outcome != Outcome::finished || !(history->rate < 1))
     {
         // Sweeps that fail early in a run often do well a few solves later.
         *history = {.nSolves = history->nSolves,
-                    .pause = static_cast<int>(std::min<std::uint64_t>(history->nSolves - 1, 8))};
+                    .pause = static_cast<int>(std::min<std::uint64_t>(history->nSolves - 1, 8)),
+                    .needsLines = history->needsLines};
     }
     return outcome;
 }
