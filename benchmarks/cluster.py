@@ -13,6 +13,7 @@ import subprocess
 import tempfile
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from harness import PROGRAMS, Case, RunFailed, cavity
@@ -98,6 +99,13 @@ def simulate(case: Case, name: str, ranks: int, options: argparse.Namespace) -> 
     return Step(ranks, *(total / len(STEPS) for total in totals))
 
 
+def medians(runs: list[Step]) -> list[Step]:
+    """For each rank count in rising order, its run with the median time."""
+    ordered = sorted(runs, key=lambda step: (step.ranks, step.seconds))
+    groups = [list(group) for _, group in groupby(ordered, key=lambda step: step.ranks)]
+    return [group[len(group) // 2] for group in groups]
+
+
 def efficiency(step: Step, first: Step) -> float:
     return first.seconds * first.ranks / (step.seconds * step.ranks)
 
@@ -130,7 +138,8 @@ def write_scaling_chart(file: Path, steps: list[Step], title: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--ranks", nargs="+", type=int, default=[8, 16, 32, 64, 128, 256], help="powers of two")
+    parser.add_argument("--ranks", nargs="+", type=int, default=[*[8, 16, 32, 64] * 3, 128, 256],
+                        help="powers of two, in turn; of a count's runs, the one with the median step is kept")
     parser.add_argument("--cells", type=int, default=100, help="along each edge")
     parser.add_argument("--method", default="hierarchical", help="of decomposePar")
     parser.add_argument("--cores", type=int, default=16, help="of a host, which share its link")
@@ -139,20 +148,24 @@ def main() -> None:
     parser.add_argument("--overhead", type=float, default=0.5, help="of a send or a receive, in microseconds")
     parser.add_argument("--chart", type=Path, help="draw the speed-up in this SVG file")
     options = parser.parse_args()
-    steps: dict[str, list[Step]] = {name: [] for name in TRACES}
+    runs: dict[str, list[Step]] = {name: [] for name in TRACES}
     with tempfile.TemporaryDirectory(prefix="halocline-") as scratch:
         case = cavity(Path(scratch) / "case", options.cells)
         case.set("controlDict", f"deltaT {0.5 / options.cells}; endTime {0.5 / options.cells * STEPS.stop};")
         case.ours("blockMesh")
-        print("ranks  pressure iterations  messages  reductions  computing  simulated step  efficiency  timed")
         for ranks in options.ranks:
             record(case, ranks, options.method)
-            for name, series in steps.items():
-                series.append(step := simulate(case, name, ranks, options))
-                print(f"{ranks:5} {step.iterations:20.1f} {step.messages:9.0f} {step.reductions:11.1f}"
-                      f" {1e3 * step.computing:7.1f} ms {1e3 * step.seconds:12.1f} ms"
-                      f" {efficiency(step, series[0]):11.0%}  {name}", flush=True)
-    if options.chart and len(options.ranks) > 1:
+            for name, series in runs.items():
+                series.append(simulate(case, name, ranks, options))
+                print(f"{ranks} ranks, {name}: {1e3 * series[-1].seconds:.1f} ms", flush=True)
+    steps = {name: medians(series) for name, series in runs.items()}
+    print("ranks  pressure iterations  messages  reductions  computing  simulated step  efficiency  timed")
+    for name, series in steps.items():
+        for step in series:
+            print(f"{step.ranks:5} {step.iterations:20.1f} {step.messages:9.0f} {step.reductions:11.1f}"
+                  f" {1e3 * step.computing:7.1f} ms {1e3 * step.seconds:12.1f} ms"
+                  f" {efficiency(step, series[0]):11.0%}  {name}")
+    if options.chart and len(steps["alone"]) > 1:
         write_scaling_chart(options.chart, steps["alone"], f"{options.cells ** 3:,} cells, {options.latency:g} µs and "
                             f"{options.bandwidth:g} Gbit/s between hosts of {options.cores} cores")
 
