@@ -2,6 +2,8 @@
 
 #include <linear/detail/matrix/SlicedPattern.hpp>
 
+#include <cmath>
+
 namespace halocline::linear
 {
 
@@ -17,6 +19,12 @@ struct Matrix
 
 /// About what rounding adds to the sum of a residual's magnitudes, for each unit of the sum of its terms'.
 inline constexpr double floatRounding = 3e-8;
+
+/// Whether a coefficient has moved so little that a preconditioner made from it still serves.
+inline bool isCloseTo(float now, float then)
+{
+    return std::abs(now - then) <= 0.05F * std::abs(then);
+}
 
 /// One vector for each of the one to three components that are solved together.
 using Vectors = std::span<float* const>;

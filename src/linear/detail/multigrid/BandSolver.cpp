@@ -165,8 +165,7 @@ void BandSolver::factorise(const Matrix& matrix, const float* rowSum, bool symme
 
 bool BandSolver::suits(const float* rowSum) const
 {
-    const auto close = [](float then, float now) { return std::abs(now - then) <= 0.05F * std::abs(then); };
-    return std::equal(rowSums_.begin(), rowSums_.end(), rowSum, close);
+    return std::equal(rowSum, rowSum + rowSums_.size(), rowSums_.begin(), isCloseTo);
 }
 
 void BandSolver::solve(const float* b, float* x)

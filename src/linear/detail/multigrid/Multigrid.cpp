@@ -314,8 +314,7 @@ bool Multigrid::refresh(Array<float>& values, const float* rowSum, Cycle kind, C
 
 bool Multigrid::isCloseToSummed(const Level& finest) const
 {
-    const auto close = [](float now, float then) { return std::abs(now - then) <= 0.05F * std::abs(then); };
-    return returnReduce(std::ranges::equal(finest.inverseDiag, summedInverseDiag_, close), andOp<bool>(),
+    return returnReduce(std::ranges::equal(finest.inverseDiag, summedInverseDiag_, isCloseTo), andOp<bool>(),
                         UPstream::msgType(), finest.comm);
 }
 
