@@ -3,8 +3,9 @@
 
 The real solver runs here on each number of ranks, however few the cores. Its messages and the time that each rank
 computes between them are recorded over four steps, and SimGrid replays them on a network of stated speed.
-The computing is timed twice: "crowded", while the ranks take turns on the cores, and "alone", when each repeats its
-steps three times on a core of its own, from the messages that it received.
+The computing is timed "crowded", while the ranks take turns on the cores. Then each rank repeats its steps five times
+on a core of its own, from the messages that it received, which gives a "fastest" and a "median" time. Other work on
+the machine only ever adds time, so the fastest stand for a cluster's dedicated cores.
 """
 import argparse
 import math
@@ -20,8 +21,9 @@ from harness import PROGRAMS, Case, RunFailed, cavity
 
 RECORDER = PROGRAMS.parent / "lib/librecorder.so"
 STEPS = range(3, 7)
-# The recordings of each rank: its own, and those of its copies.
-TRACES = {"alone": (1, 2, 3), "crowded": (0,)}
+# A rank's own recording is number 0, and its copies' follow. Each timing takes some, and a place among their times.
+COPIES = range(1, 6)
+TIMINGS = {"fastest": (COPIES, 0), "median": (COPIES, len(COPIES) // 2), "crowded": (range(1), 0)}
 
 
 @dataclass
@@ -47,14 +49,13 @@ def record(case: Case, ranks: int, method: str) -> None:
                   str(PROGRAMS / "icoFoam"), "-parallel"])
 
 
-def median_trace(files: list[Path]) -> list[str]:
-    """The lines of recordings of one rank, with the median of each stretch of computing."""
+def merged_trace(files: list[Path], place: int) -> list[str]:
+    """The lines of recordings of one rank. Each stretch of computing has the time at `place`, in rising order."""
     trace = []
     for lines in zip(*(file.read_text().splitlines() for file in files), strict=True):
         if " unknown " in lines[0]:
             raise RunFailed(f"the replay cannot follow this call of a step: {lines[0]}")
-        trace.append(sorted(lines, key=lambda line: int(line.split()[-1]))[len(lines) // 2]
-                     if " compute " in lines[0] else lines[0])
+        trace.append(sorted(lines, key=lambda line: int(line.split()[-1]))[place] if " compute " in lines[0] else lines[0])
     return trace
 
 
@@ -88,7 +89,8 @@ def replay(folder: Path, traces: list[list[str]], options: argparse.Namespace) -
 
 
 def simulate(case: Case, name: str, ranks: int, options: argparse.Namespace) -> Step:
-    traces = [median_trace([case.folder / f"trace/{rank}.{copy}" for copy in TRACES[name]]) for rank in range(ranks)]
+    copies, place = TIMINGS[name]
+    traces = [merged_trace([case.folder / f"trace/{rank}.{copy}" for copy in copies], place) for rank in range(ranks)]
     steps = case.log().split("\nTime = ")[STEPS.start:STEPS.stop]
     iterations = sum(map(int, re.findall(r"for p,.* (\d+)$", "".join(steps), re.MULTILINE)))
     actions = [Counter(line.split()[1] for line in trace) for trace in traces]
@@ -138,7 +140,7 @@ def write_scaling_chart(file: Path, steps: list[Step], title: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.ArgumentDefaultsHelpFormatter)
-    parser.add_argument("--ranks", nargs="+", type=int, default=[*[8, 16, 32, 64] * 3, 128, 256],
+    parser.add_argument("--ranks", nargs="+", type=int, default=[8, 64, 16, 32, 8, 64, 128, 256, 8, 64],
                         help="powers of two, in turn; of a count's runs, the one with the median step is kept")
     parser.add_argument("--cells", type=int, default=100, help="along each edge")
     parser.add_argument("--method", default="hierarchical", help="of decomposePar")
@@ -148,7 +150,7 @@ def main() -> None:
     parser.add_argument("--overhead", type=float, default=0.5, help="of a send or a receive, in microseconds")
     parser.add_argument("--chart", type=Path, help="draw the speed-up in this SVG file")
     options = parser.parse_args()
-    runs: dict[str, list[Step]] = {name: [] for name in TRACES}
+    runs: dict[str, list[Step]] = {name: [] for name in TIMINGS}
     with tempfile.TemporaryDirectory(prefix="halocline-") as scratch:
         case = cavity(Path(scratch) / "case", options.cells)
         case.set("controlDict", f"deltaT {0.5 / options.cells}; endTime {0.5 / options.cells * STEPS.stop};")
@@ -165,9 +167,9 @@ def main() -> None:
             print(f"{step.ranks:5} {step.iterations:20.1f} {step.messages:9.0f} {step.reductions:11.1f}"
                   f" {1e3 * step.computing:7.1f} ms {1e3 * step.seconds:12.1f} ms"
                   f" {efficiency(step, series[0]):11.0%}  {name}")
-    if options.chart and len(steps["alone"]) > 1:
-        write_scaling_chart(options.chart, steps["alone"], f"{options.cells ** 3:,} cells, {options.latency:g} µs and "
-                            f"{options.bandwidth:g} Gbit/s between hosts of {options.cores} cores")
+    if options.chart and len(steps["fastest"]) > 1:
+        write_scaling_chart(options.chart, steps["fastest"], f"{options.cells ** 3:,} cells, {options.latency:g} µs "
+                            f"and {options.bandwidth:g} Gbit/s between hosts of {options.cores} cores")
 
 
 if __name__ == "__main__":

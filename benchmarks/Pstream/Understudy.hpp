@@ -113,8 +113,8 @@ public:
 private:
     static constexpr std::size_t capacity = std::size_t{1} << 30;
 
-    /// The median of their times leaves out what else the machine was doing.
-    static constexpr int nCopies = 3;
+    /// Enough for one of them to find the machine quiet.
+    static constexpr int nCopies = 5;
 
     /// On the tape, a status is followed by the data.
     struct Entry
