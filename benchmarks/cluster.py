@@ -55,7 +55,8 @@ def merged_trace(files: list[Path], place: int) -> list[str]:
     for lines in zip(*(file.read_text().splitlines() for file in files), strict=True):
         if " unknown " in lines[0]:
             raise RunFailed(f"the replay cannot follow this call of a step: {lines[0]}")
-        trace.append(sorted(lines, key=lambda line: int(line.split()[-1]))[place] if " compute " in lines[0] else lines[0])
+        trace.append(sorted(lines, key=lambda line: int(line.split()[-1]))[place]
+                     if " compute " in lines[0] else lines[0])
     return trace
 
 
