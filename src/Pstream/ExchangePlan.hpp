@@ -44,8 +44,8 @@ void negateAt(std::byte* values, std::span<const localIndex> indices)
 template<class T, class Op>
 void combineAt(std::byte* values, Places places, const std::byte* __restrict packed)
 {
-    forPackedItems(
-        values, places, std::integral_constant<std::size_t, sizeof(T)>(), packed,
+    forItemsAt(
+        values, places, 0, places.size, std::integral_constant<std::size_t, sizeof(T)>(), packed,
         [=](std::size_t i, std::size_t place)
         { combine(Op(), reinterpret_cast<T*>(values)[place], loadUnaligned<T>(packed + i * sizeof(T))); });
 }

@@ -195,6 +195,37 @@ TEST(ExchangePlans, LongMessagesArriveWholeByEitherKindOfStore)
     }
 }
 
+// The second list is as even as the first but for its last place.
+TEST(ExchangePlans, EvenlySpacedPlacesAreTakenAsListed)
+{
+    const Group g{UPstream::worldComm, UPstream::myProcNo(), UPstream::nProcs()};
+    for (const auto& [count, lastShift] : {std::pair(2, 0), {1500, 0}, {1500, 1}, {70001, 0}})
+    {
+        std::vector<localIndex> owners(count);
+        std::vector<localIndex> ghosts(count);
+        for (int i = 0; i < count; ++i)
+        {
+            const int shift = i + 1 == count ? lastShift : 0;
+            owners[i] = 1 + 3 * i + shift;
+            ghosts[i] = 3 * count + 2 * i + shift;
+        }
+        const ExchangePlan plan({{g.next(), owners, {}}, {g.previous(), {}, ghosts}});
+        for (int round = 0; round < 5; ++round)
+        {
+            std::vector<int> values = countUp(5 * count, g.rank + round);
+            std::vector<int> expected = values;
+            for (int i = 0; i < count; ++i)
+            {
+                expected[ghosts[i]] = owners[i] + g.previous() + round;
+                expected[owners[i]] *= 2;
+            }
+            plan.exchange(values);
+            plan.reverse(values, plusEqOp<int>());
+            EXPECT_TRUE(values == expected) << count << " places in round " << round;
+        }
+    }
+}
+
 TEST(ExchangePlans, FollowTheCheaperKindOfStore)
 {
     detail::StoreChoice choice;

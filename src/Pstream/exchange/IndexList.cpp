@@ -11,6 +11,14 @@ namespace
 
 constexpr std::size_t shortestMeanRun = 16;
 
+/// By how much each index exceeds the one before, or 0 if they do not rise evenly.
+std::size_t evenStepOf(std::span<const localIndex> indices)
+{
+    const localIndex step = indices.size() < 2 ? 0 : indices[1] - indices[0];
+    const auto uneven = [step](localIndex a, localIndex b) { return b - a != step; };
+    return step > 0 && std::ranges::adjacent_find(indices, uneven) == indices.end() ? step : 0;
+}
+
 } // namespace
 
 void IndexList::append(std::span<const localIndex> indices)
@@ -22,6 +30,7 @@ void IndexList::append(std::span<const localIndex> indices)
     {
         breaks += indices_[i] - 1 != indices_[i - 1] ? 1 : 0;
     }
+    step_ = breaks + 1 == size() ? evenStepOf(indices_) : 0;
     if (breaks > size() / shortestMeanRun)
     {
         return;
@@ -42,7 +51,7 @@ void IndexList::pack(const std::byte* values, std::size_t width, std::byte* pack
     if (stores == Stores::bypassing)
     {
         return isRange() ? copyRunPastCache(values + runs_.front().first * width, size() * width, packed)
-                         : packItemsPastCache(values, indices_, width, packed);
+                         : packItemsPastCache(values, places(), width, packed);
     }
     for (const Run& run : runs_)
     {
@@ -51,7 +60,7 @@ void IndexList::pack(const std::byte* values, std::size_t width, std::byte* pack
     }
     if (runs_.empty())
     {
-        packItems(values, indices_, width, packed);
+        packItems(values, places(), width, packed);
     }
 }
 
@@ -64,7 +73,7 @@ void IndexList::unpack(const std::byte* packed, std::size_t width, std::byte* va
     }
     if (runs_.empty())
     {
-        unpackItems(packed, indices_, width, values);
+        unpackItems(packed, places(), width, values);
     }
 }
 
@@ -78,7 +87,7 @@ void IndexList::combine(const std::byte* packed, std::size_t width, std::byte* v
     }
     if (runs_.empty())
     {
-        fold(values, {indices_.data(), 0, size()}, packed);
+        fold(values, places(), packed);
     }
 }
 

@@ -36,7 +36,10 @@ private:
         std::size_t size;
     };
 
+    [[nodiscard]] Places places() const { return {indices_.data(), 0, size(), step_}; }
+
     std::vector<localIndex> indices_;
+    std::size_t step_ = 0;
 
     /// The same places as runs of consecutive ones, if these are long enough to be worth a memcpy each.
     std::vector<Run> runs_;

@@ -205,7 +205,7 @@ void Migration::carry(const detail::Call& call, detail::Elements from, detail::E
     Array<std::byte> grouped(order_.size() * itemBytes);
     if (way == Way::out)
     {
-        detail::packItems(from.data, order_, itemBytes, grouped.data());
+        detail::packItems(from.data, {order_.data(), 0, order_.size()}, itemBytes, grouped.data());
         carryBlocks(call, scope.comm, order_.empty() ? from.data : grouped.data(), going_, to.data, coming_,
                     itemBytes);
         return;
@@ -216,7 +216,7 @@ void Migration::carry(const detail::Call& call, detail::Elements from, detail::E
     }
     carryBlocks(call, scope.comm, from.data, coming_, order_.empty() ? to.data : grouped.data(), going_,
                 itemBytes);
-    detail::unpackItems(grouped.data(), order_, itemBytes, to.data);
+    detail::unpackItems(grouped.data(), {order_.data(), 0, order_.size()}, itemBytes, to.data);
 }
 
 void Migration::carry(const detail::Call& call, const detail::ItemStreaming& items, std::size_t width,

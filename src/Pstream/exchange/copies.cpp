@@ -1,7 +1,5 @@
 #include <Pstream/exchange/copies.hpp>
 
-#include <Pstream/detail/Places.hpp>
-
 #include <algorithm>
 #include <array>
 #include <cstring>
@@ -14,8 +12,6 @@ namespace halocline::detail
 {
 namespace
 {
-
-constexpr std::size_t cacheLine = 64;
 
 /// Calls `copy` with the width as a constant where it is a common one, so that memcpy becomes a move or two.
 template<std::size_t... Common, class Copy>
@@ -40,10 +36,10 @@ void storePastCache(const std::byte* from, std::size_t bytes, std::byte* to)
 #if defined(__SSE2__)
     if (reinterpret_cast<std::uintptr_t>(to) % sizeof(__m128i) == 0)
     {
-        for (; done + cacheLine <= bytes; done += cacheLine)
+        for (; done + cacheLineBytes <= bytes; done += cacheLineBytes)
         {
 #pragma GCC unroll 4
-            for (std::size_t i = 0; i < cacheLine; i += sizeof(__m128i))
+            for (std::size_t i = 0; i < cacheLineBytes; i += sizeof(__m128i))
             {
                 _mm_stream_si128(reinterpret_cast<__m128i*>(to + done + i),
                                  _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done + i)));
@@ -61,33 +57,35 @@ void fenceStores()
 #endif
 }
 
-} // namespace
-
-void packItems(const std::byte* values, std::span<const localIndex> places, std::size_t width,
-               std::byte* packed)
+/// Packs the items from `begin` to `end`. Flattened, since stores of bytes may alias what a closure holds.
+[[gnu::flatten]] void packBetween(const std::byte* values, Places places, std::size_t begin, std::size_t end,
+                                  std::size_t width, std::byte* packed)
 {
     withCommonWidth(width,
-                    [values, packed, places](auto bytes)
+                    [=](auto bytes)
                     {
-                        const std::byte* const from = values;
-                        std::byte* to = packed;
-                        for (const localIndex index : places)
-                        {
-                            std::memcpy(to, from + index * bytes, bytes);
-                            to += bytes;
-                        }
+                        forItemsAt(
+                            values, places, begin, end, bytes, nullptr, [=](std::size_t i, std::size_t place)
+                            { std::memcpy(packed + (i - begin) * bytes, values + place * bytes, bytes); });
                     });
 }
 
-void unpackItems(const std::byte* packed, std::span<const localIndex> places, std::size_t width,
-                 std::byte* values)
+} // namespace
+
+void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed)
+{
+    packBetween(values, places, 0, places.size, width, packed);
+}
+
+[[gnu::flatten]] void unpackItems(const std::byte* packed, Places places, std::size_t width,
+                                  std::byte* values)
 {
     withCommonWidth(width,
-                    [values, packed, places](auto bytes)
+                    [=](auto bytes)
                     {
-                        forPackedItems(values, {places.data(), 0, places.size()}, bytes, packed,
-                                       [=](std::size_t i, std::size_t place)
-                                       { std::memcpy(values + place * bytes, packed + i * bytes, bytes); });
+                        forItemsAt(values, places, 0, places.size, bytes, packed,
+                                   [=](std::size_t i, std::size_t place)
+                                   { std::memcpy(values + place * bytes, packed + i * bytes, bytes); });
                     });
 }
 
@@ -97,30 +95,29 @@ void copyRun(const std::byte* from, std::size_t bytes, std::byte* to)
     // each page.
     constexpr std::size_t longRun = 256 << 10;
     constexpr std::size_t lead = 1024;
-    const std::size_t body = bytes < longRun ? 0 : (bytes - lead) / cacheLine * cacheLine;
-    for (std::size_t done = 0; done < body; done += cacheLine)
+    const std::size_t body = bytes < longRun ? 0 : (bytes - lead) / cacheLineBytes * cacheLineBytes;
+    for (std::size_t done = 0; done < body; done += cacheLineBytes)
     {
         __builtin_prefetch(from + done + lead);
         __builtin_prefetch(to + done + lead, 1);
-        std::memcpy(to + done, from + done, cacheLine);
+        std::memcpy(to + done, from + done, cacheLineBytes);
     }
     std::memcpy(to + body, from + body, bytes - body);
 }
 
-void packItemsPastCache(const std::byte* values, std::span<const localIndex> places, std::size_t width,
-                        std::byte* packed)
+void packItemsPastCache(const std::byte* values, Places places, std::size_t width, std::byte* packed)
 {
     // Such stores are fast only if they fill whole lines without a pause, so the items are gathered first.
-    alignas(cacheLine) std::array<std::byte, 8192> stage;
-    const std::size_t batch = stage.size() / width / cacheLine * cacheLine;
+    alignas(cacheLineBytes) std::array<std::byte, 8192> stage;
+    const std::size_t batch = stage.size() / width / cacheLineBytes * cacheLineBytes;
     if (batch == 0)
     {
         return packItems(values, places, width, packed);
     }
-    for (std::size_t first = 0; first < places.size(); first += batch)
+    for (std::size_t first = 0; first < places.size; first += batch)
     {
-        const std::size_t count = std::min(batch, places.size() - first);
-        packItems(values, places.subspan(first, count), width, stage.data());
+        const std::size_t count = std::min(batch, places.size - first);
+        packBetween(values, places, first, first + count, width, stage.data());
         storePastCache(stage.data(), count * width, packed + first * width);
     }
     fenceStores();

@@ -2,23 +2,17 @@
 
 // Copies between arrays and messages.
 
-#include <core/Types.hpp>
-
-#include <cstddef>
-#include <span>
+#include <Pstream/detail/Places.hpp>
 
 namespace halocline::detail
 {
 
-void packItems(const std::byte* values, std::span<const localIndex> places, std::size_t width,
-               std::byte* packed);
-void unpackItems(const std::byte* packed, std::span<const localIndex> places, std::size_t width,
-                 std::byte* values);
+void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed);
+void unpackItems(const std::byte* packed, Places places, std::size_t width, std::byte* values);
 void copyRun(const std::byte* from, std::size_t bytes, std::byte* to);
 
 // The same with stores that bypass the cache, where the processor and the alignment allow it.
-void packItemsPastCache(const std::byte* values, std::span<const localIndex> places, std::size_t width,
-                        std::byte* packed);
+void packItemsPastCache(const std::byte* values, Places places, std::size_t width, std::byte* packed);
 void copyRunPastCache(const std::byte* from, std::size_t bytes, std::byte* to);
 
 } // namespace halocline::detail

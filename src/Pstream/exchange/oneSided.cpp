@@ -213,8 +213,9 @@ ExchangePlan ExchangePlan::fetching(std::span<const RemoteIndex> wanted, localIn
         }
         for (const auto& [rank, buffer] : owed)
         {
-            const auto* const indices = reinterpret_cast<const localIndex*>(buffer.data());
-            byRank[rank].send.assign(indices, indices + buffer.size() / sizeof(localIndex));
+            const std::span indices(reinterpret_cast<const localIndex*>(buffer.data()),
+                                    buffer.size() / sizeof(localIndex));
+            byRank[rank].send.assign(indices.begin(), indices.end());
         }
     }
     std::vector<Neighbour> neighbours;
