@@ -38,10 +38,10 @@ public:
     }
 
 private:
-    void take(const std::vector<bool>& selected);
+    void take(const std::vector<std::uint8_t>& selected);
 
     const FvMesh& mesh_;
-    std::function<std::vector<bool>()> moving_;
+    std::function<std::vector<std::uint8_t>()> moving_;
     std::vector<localIndex> cells_;
     scalar volume_ = 0;
     bool all_ = false;

@@ -11,7 +11,18 @@ namespace halocline::detail
 namespace
 {
 
-using PointTest = std::function<bool(const vector&)>;
+/// A moving shape tests every cell in every step, so `holds(point)` is compiled into the loop.
+template<class Holds>
+Shape shapeWhere(Holds holds)
+{
+    return [holds](std::span<const vector> points, const RigidMove& move)
+    {
+        std::vector<std::uint8_t> inside(points.size());
+        std::ranges::transform(points, inside.begin(), [&holds, move](const vector& point)
+                               { return holds(move.to + move.turn * (point - move.from)); });
+        return inside;
+    };
+}
 
 /// The first of two spellings that the entry has, or else the first.
 const char* keyAmong(const Dictionary& settings, const char* usual, const char* other)
@@ -19,7 +30,7 @@ const char* keyAmong(const Dictionary& settings, const char* usual, const char* 
     return settings.found(usual) || !settings.found(other) ? usual : other;
 }
 
-PointTest readBoxes(const Dictionary& settings)
+Shape readBoxes(const Dictionary& settings)
 {
     std::vector<std::pair<vector, vector>> boxes;
     const auto readCorners = [&](TokenStream& tokens)
@@ -43,48 +54,52 @@ PointTest readBoxes(const Dictionary& settings)
         readCorners(tokens);
         tokens.expectEnd();
     }
-    return [boxes](const vector& point)
-    {
-        return std::ranges::any_of(
-            boxes, [&](const auto& box)
-            { return (point - box.first).minCoeff() >= 0 && (box.second - point).minCoeff() >= 0; });
-    };
+    return shapeWhere(
+        [boxes](const vector& point)
+        {
+            return std::ranges::any_of(
+                boxes, [&](const auto& box)
+                { return (point - box.first).minCoeff() >= 0 && (box.second - point).minCoeff() >= 0; });
+        });
 }
 
-PointTest readRotatedBox(const Dictionary& settings)
+Shape readRotatedBox(const Dictionary& settings)
 {
     tensor edges;
     edges << settings.get<vector>("i"), settings.get<vector>("j"), settings.get<vector>("k");
-    return [origin = settings.get<vector>("origin"), inverse = tensor(edges.inverse())](const vector& point)
-    {
-        const vector local = inverse * (point - origin);
-        return local.minCoeff() >= 0 && local.maxCoeff() <= 1;
-    };
+    return shapeWhere(
+        [origin = settings.get<vector>("origin"), inverse = tensor(edges.inverse())](const vector& point)
+        {
+            const vector local = inverse * (point - origin);
+            return local.minCoeff() >= 0 && local.maxCoeff() <= 1;
+        });
 }
 
-PointTest readBall(const Dictionary& settings)
+Shape readBall(const Dictionary& settings)
 {
-    return [centre = settings.get<vector>(keyAmong(settings, "origin", "centre")),
-            outer = settings.get<scalar>("radius"),
-            inner = settings.getOr<scalar>("innerRadius", 0)](const vector& point)
-    {
-        const scalar squared = (point - centre).squaredNorm();
-        return squared <= outer * outer && squared >= inner * inner;
-    };
+    return shapeWhere(
+        [centre = settings.get<vector>(keyAmong(settings, "origin", "centre")),
+         outer = settings.get<scalar>("radius"),
+         inner = settings.getOr<scalar>("innerRadius", 0)](const vector& point)
+        {
+            const scalar squared = (point - centre).squaredNorm();
+            return squared <= outer * outer && squared >= inner * inner;
+        });
 }
 
 /// The radii are those at its two ends.
-PointTest coneBetween(const Dictionary& settings, const vector2D& outer, const vector2D& inner)
+Shape coneBetween(const Dictionary& settings, const vector2D& outer, const vector2D& inner)
 {
     const auto start = settings.get<vector>(keyAmong(settings, "point1", "p1"));
     const vector axis = settings.get<vector>(keyAmong(settings, "point2", "p2")) - start;
-    return [=](const vector& point)
-    {
-        const scalar along = (point - start).dot(axis) / axis.squaredNorm();
-        const scalar radius = (point - start - along * axis).norm();
-        const vector2D shares(1 - along, along);
-        return along > 0 && along < 1 && radius < outer.dot(shares) && radius >= inner.dot(shares);
-    };
+    return shapeWhere(
+        [=, squaredLength = axis.squaredNorm()](const vector& point)
+        {
+            const scalar along = (point - start).dot(axis) / squaredLength;
+            const scalar radius = (point - start - along * axis).norm();
+            const vector2D shares(1 - along, along);
+            return along > 0 && along < 1 && radius < outer.dot(shares) && radius >= inner.dot(shares);
+        });
 }
 
 tensor turnAbout(const vector& axis, scalar angle)
@@ -162,7 +177,7 @@ std::vector<std::string> shapeNames()
     return {"box", "cylinder", "cylinderAnnulus", "rotatedBox", "sphere", "truncatedCone"};
 }
 
-PointTest readShape(const std::string& type, const Dictionary& settings)
+Shape readShape(const std::string& type, const Dictionary& settings)
 {
     if (type.starts_with("box"))
     {
@@ -187,7 +202,7 @@ PointTest readShape(const std::string& type, const Dictionary& settings)
                        vector2D::Constant(inner("innerRadius")));
 }
 
-std::function<vector(const vector&, double)> readShapeMotion(const Dictionary& settings)
+std::function<RigidMove(double)> readShapeMotion(const Dictionary& settings)
 {
     const std::string type = settings.choose("solidBodyMotionFunction",
                                              {"linearMotion", "oscillatingLinearMotion", "rotatingMotion"});
@@ -195,19 +210,19 @@ std::function<vector(const vector&, double)> readShapeMotion(const Dictionary& s
     const Dictionary& motion = own != nullptr ? *own : settings;
     if (type == "linearMotion")
     {
-        return [velocity = motion.get<vector>("velocity")](const vector& point, double time) -> vector
-        { return point + static_cast<scalar>(time) * velocity; };
+        return [velocity = motion.get<vector>("velocity")](double time)
+        { return RigidMove{.to = static_cast<scalar>(time) * velocity}; };
     }
     if (type == "rotatingMotion")
     {
         return [origin = motion.get<vector>("origin"), axis = readDirection(motion, "axis"),
-                omega = motion.get<scalar>("omega")](const vector& point, double time) -> vector
-        { return origin + turnAbout(axis, omega * static_cast<scalar>(time)) * (point - origin); };
+                omega = motion.get<scalar>("omega")](double time)
+        { return RigidMove{origin, turnAbout(axis, omega * static_cast<scalar>(time)), origin}; };
     }
     motion.refuse({"phaseShift", "verticalShift"});
     return [amplitude = TimeFunction<vector>(motion, "amplitude"),
-            omega = TimeFunction<scalar>(motion, "omega")](const vector& point, double time) -> vector
-    { return point + static_cast<scalar>(std::sin(omega(time) * time)) * amplitude(time); };
+            omega = TimeFunction<scalar>(motion, "omega")](double time)
+    { return RigidMove{.to = static_cast<scalar>(std::sin(omega(time) * time)) * amplitude(time)}; };
 }
 
 vector readDirection(const Dictionary& settings, const std::string& key)

@@ -10,7 +10,7 @@ namespace halocline
 namespace
 {
 
-using CellMarks = std::vector<bool>;
+using CellMarks = std::vector<std::uint8_t>;
 using CellMarker = std::function<CellMarks(double time)>;
 
 /// `key` holds a name, a pattern or a list of them.
@@ -117,17 +117,10 @@ CellMarker shapeMarker(const FvMesh& mesh, const Dictionary& entry, const std::s
                                              : markZones(mesh, settings, zoneKey)](double /*time*/)
         { return marks; };
     }
-    return [&mesh, holds = detail::readShape(type, settings),
+    return [&mesh, shape = detail::readShape(type, settings),
             motion = settings.found("solidBodyMotionFunction") ? detail::readShapeMotion(settings)
                                                                : nullptr](double time)
-    {
-        CellMarks marks(mesh.nCells());
-        for (localIndex cell = 0; cell < mesh.nCells(); ++cell)
-        {
-            marks[cell] = holds(motion ? motion(mesh.C()[cell], time) : mesh.C()[cell]);
-        }
-        return marks;
-    };
+    { return shape(std::span(mesh.C().data(), mesh.nCells()), motion ? motion(time) : detail::RigidMove()); };
 }
 
 /// Each entry of `selection` changes what those before it have left.
@@ -150,11 +143,12 @@ CellMarker actionsMarker(const FvMesh& mesh, const Dictionary& selection)
             const bool keepsOthers = action == "add" || action == "subtract";
             const bool takesGiven = action != "subtract" && action != "invert";
             const bool narrows = action == "subset";
-            for (localIndex cell = 0; cell < nCells; ++cell)
-            {
-                marks[cell] = given[cell] ? takesGiven && (!narrows || marks[cell])
-                                          : !marker || (keepsOthers && marks[cell]);
-            }
+            std::ranges::transform(given, marks, marks.begin(),
+                                   [=, inverts = !marker](bool isGiven, bool marked)
+                                   {
+                                       return isGiven ? takesGiven && (!narrows || marked)
+                                                      : inverts || (keepsOthers && marked);
+                                   });
         }
         return marks;
     };
@@ -188,7 +182,15 @@ CellSelection::CellSelection(const FvMesh& mesh, const Dictionary& settings) : m
         if (std::ranges::any_of(selection.entries(), [](const Entry& entry)
                                 { return entry.dictionary.found("solidBodyMotionFunction"); }))
         {
-            moving_ = [marker, &mesh] { return marker(mesh.time().value()); };
+            // A source acts several times in a step.
+            moving_ = [marker, &mesh, marks = CellMarks(), markedAt = std::optional<double>()]() mutable
+            {
+                if (const double time = mesh.time().value(); std::exchange(markedAt, time) != time)
+                {
+                    marks = marker(time);
+                }
+                return marks;
+            };
         }
     }
     else if (const Dictionary* shape = mode == "cellZone" ? settings.findDict("cellZone") : nullptr)
@@ -220,7 +222,7 @@ void CellSelection::update()
     }
 }
 
-void CellSelection::take(const std::vector<bool>& selected)
+void CellSelection::take(const CellMarks& selected)
 {
     cells_.clear();
     Array<scalar> volumes;
