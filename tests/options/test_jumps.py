@@ -1,5 +1,6 @@
 """Steps of a field across a cyclic patch."""
 import math
+import re
 
 from support.flows import CUBE, cyclic, fixed, values, write_field
 from support.options import Table, amend, append, patch, scheme
@@ -63,6 +64,33 @@ def in_processor_folders(test, case):
         test.assert_fields_agree(parts, case, ("U", "p"), 1e-9)
 
 
+def cut_as_by_openfoam(row):
+    """It leaves an empty list on the patch, and no jump on the faces between parts."""
+    case = row.unsolved()
+    case.append("system/controlDict", "writeFormat ascii;")
+    case.decompose(3, "simple", "coeffs { n (3 1 1); }")
+    for file in case.path.glob("processor*/0/p"):
+        own, cut = file.read_text().split("procBoundary", 1)
+        file.write_text(re.sub(r"\bjump\s[^;]*;", "jump nonuniform List<scalar> 0();", own) + "procBoundary" +
+                        re.sub(r"\bjump\s[^;]*;", "", cut))
+    return case
+
+
+def worked_out_where_lost(test, case):
+    parts = cut_as_by_openfoam(fan)
+    parts.run("pimpleFoam", ranks=3)
+    parts.run("reconstructPar", "-withZero")
+    test.assert_fields_agree(parts, case, ("U", "p"), 1e-9)
+
+
+def refused_where_lost(test, _):
+    parts = cut_as_by_openfoam(step)
+    for result in parts.run("pimpleFoam", ranks=3, check=False), parts.run("reconstructPar", "-withZero", check=False):
+        test.assert_refused(result, "kept no jump", "preservePatches")
+
+
+fan.formula("fan_cut_by_openfoam", check=worked_out_where_lost)
+step.formula("fixedJump_cut_by_openfoam", check=refused_where_lost)
 by_face = TABLE.rows["fixedJump_by_face"]
 by_face.formula("processor_folders", check=in_processor_folders)
 

@@ -11,7 +11,8 @@ namespace
 {
 
 /// A list of each piece's entry, end to end. Where OpenFOAM has cut the patch, only the patch's own entry has
-/// it.
+/// it, and only for the faces that are left there. The cut faces then start from 0, if the type works them
+/// out.
 Array<scalar> readPieces(std::span<const PolyPatch* const> pieces, const Dictionary& boundaryField,
                          const std::string& key)
 {
@@ -21,8 +22,17 @@ Array<scalar> readPieces(std::span<const PolyPatch* const> pieces, const Diction
     {
         const Dictionary own = patchEntry(boundaryField, *piece);
         const Dictionary& entry = own.found(key) ? own : whole;
-        const Array<scalar> part =
-            entry.found(key) ? entry.getField<scalar>(key, piece->size) : Array<scalar>(piece->size, 0);
+        const bool lost = piece->isProcessor() && !own.found(key) && whole.found(key) &&
+                          whole.stream(key).peek().is("nonuniform");
+        if (lost && whole.get<std::string>("type") == "fixedJump")
+        {
+            throw whole.error(key, fmt::format("OpenFOAM has cut this patch between parts, and kept no jump "
+                                               "for the faces of {}. Decompose the whole case again, with "
+                                               "our decomposePar or with the patch in preservePatches",
+                                               piece->name));
+        }
+        const Array<scalar> part = entry.found(key) && !lost ? entry.getField<scalar>(key, piece->size)
+                                                             : Array<scalar>(piece->size, 0);
         values.insert(values.end(), part.begin(), part.end());
     }
     return values;

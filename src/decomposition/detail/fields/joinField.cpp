@@ -122,6 +122,12 @@ std::vector<std::optional<NumberList>> findUniform(const std::vector<NumberList>
     return found;
 }
 
+/// OpenFOAM writes no jump on the faces of a cyclic patch that it has cut between parts.
+bool hasLostJump(const Contribution& contribution, const std::string& path)
+{
+    return contribution.shared && (path == "jump" || path == "jump0") && !contribution.entry.found(path);
+}
+
 FieldValues valuesIn(const Contribution& contribution, const std::string& path, ItemType type)
 {
     const std::string wanted = contribution.shared && path == "internalField" ? "value" : path;
@@ -165,8 +171,23 @@ void appendValues(const JoinedList& list, bool oriented, Array<label>& items, Ar
     for (const Contribution& contribution : section.contributions)
     {
         const std::size_t first = components.size();
-        valuesIn(contribution, path, type)
-            .appendTo(components, static_cast<label>(contribution.items.size()));
+        if (!hasLostJump(contribution, path))
+        {
+            valuesIn(contribution, path, type)
+                .appendTo(components, static_cast<label>(contribution.items.size()));
+        }
+        else if (section.model && section.model->getOr<std::string>("type", "") == "fixedJump")
+        {
+            throw contribution.entry.error(fmt::format(
+                "OpenFOAM has cut a fixedJump between parts, and kept no jump in '{}'. Decompose the whole "
+                "case again, with our decomposePar or with the patch in preservePatches",
+                contribution.entry.name()));
+        }
+        else
+        {
+            // The other types work their jump out before each solve.
+            components.resize(first + contribution.items.size() * width, 0);
+        }
         if (!section.onFaces)
         {
             items.insert(items.end(), contribution.items.begin(), contribution.items.end());
