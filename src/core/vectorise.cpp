@@ -13,7 +13,9 @@ int vectorBytes()
     {
         const int widest = __builtin_cpu_supports("avx512f") ? 64 : __builtin_cpu_supports("avx2") ? 32 : 16;
         const char* limit = std::getenv("HALOCLINE_VECTOR_BYTES");
-        return limit == nullptr ? widest : std::clamp(std::atoi(limit), 16, widest);
+        return limit == nullptr
+                   ? widest
+                   : static_cast<int>(std::clamp<long>(std::strtol(limit, nullptr, 10), 16, widest));
     }();
     return bytes;
 #else

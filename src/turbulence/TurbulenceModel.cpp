@@ -357,10 +357,12 @@ fvScalarMatrix RASModel::transport(volScalarField& field, const CellField<scalar
         return fvm::ddt(rho, field) + fvm::div(*rhoPhi_, field) - fvm::laplacian(rho * diffusivity, field) ==
                rho * std::move(sources) + fvm::sources(rho, field);
     };
-    fvScalarMatrix equation(rho_ != nullptr ? weighted(*rho_)
-                                            : fvm::ddt(field) + fvm::div(phi_, field) -
-                                                      fvm::laplacian(diffusivity, field) ==
-                                                  std::move(sources) + fvm::sources(field));
+    const auto unweighted = [&]
+    {
+        return fvm::ddt(field) + fvm::div(phi_, field) - fvm::laplacian(diffusivity, field) ==
+               std::move(sources) + fvm::sources(field);
+    };
+    fvScalarMatrix equation(rho_ != nullptr ? weighted(*rho_) : unweighted());
     relaxAndConstrain(equation);
     return equation;
 }

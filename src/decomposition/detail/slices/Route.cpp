@@ -113,7 +113,11 @@ LabelRows Route::fetchRows(const LabelRows& slice) const
 
 LabelRows Route::collectRows(LabelRows rows) const
 {
-    return selectRows(migration_ ? migration_->send(rows) : std::move(rows), inverseOf(places_));
+    if (migration_)
+    {
+        rows = migration_->send(rows);
+    }
+    return selectRows(rows, inverseOf(places_));
 }
 
 bool Route::coversSlice() const
