@@ -13,8 +13,8 @@ halocline_add_library(decomposition
         detail/cases/transfer.cpp detail/cases/CarriedSets.cpp openSource.cpp
         detail/fields/FieldSlice.cpp detail/fields/FieldValues.cpp detail/fields/PatchLists.cpp
         detail/fields/joinField.cpp
-        detail/partition/CellGraph.cpp detail/partition/Recipe.cpp detail/partition/geometricMethods.cpp
-        detail/partition/graphMethods.cpp detail/partition/partition.cpp
+        detail/partition/CellGraph.cpp detail/partition/Constraints.cpp detail/partition/Recipe.cpp
+        detail/partition/geometricMethods.cpp detail/partition/graphMethods.cpp detail/partition/partition.cpp
         detail/parts/MeshSplitter.cpp detail/parts/PartMap.cpp detail/parts/joinMesh.cpp detail/parts/numberParts.cpp
         detail/slices/MeshSlice.cpp detail/slices/Numbering.cpp detail/slices/Route.cpp detail/slices/runEach.cpp
     PUBLIC Halocline::mesh Halocline::Pstream

@@ -22,7 +22,7 @@ public:
     MeshPart readMesh() override
     {
         const Recipe recipe =
-            Recipe::forParts(UPstream::nProcs(), Recipe::fileOf(folder(), region()), folder());
+            Recipe::forParts(UPstream::nProcs(), Recipe::fileOf(folder(), region()), folder(), region());
         WholeSource source(folder(), region());
         const MeshSlice whole = source.readMesh();
         MeshPart part = MeshSplitter(whole, partition(whole, recipe, source.readLoads(recipe, whole.shape)),

@@ -21,8 +21,8 @@ public:
 
     MeshPart readMesh() override
     {
-        const Recipe recipe =
-            Recipe::forParts(UPstream::nProcs(), Recipe::fileOf(caseFolder(), region()), caseFolder());
+        const Recipe recipe = Recipe::forParts(UPstream::nProcs(), Recipe::fileOf(caseFolder(), region()),
+                                               caseFolder(), region());
         const MeshSlice whole = source_->readMesh();
         MeshPart part = MeshSplitter(whole, partition(whole, recipe, std::nullopt), recipe.nParts).part(0);
         shape_ = whole.shape;

@@ -19,10 +19,10 @@ using decomposition::WholeSource;
 void refuseProcessorFolders(const fs::path& caseFolder, std::string_view option,
                             std::string_view replaced = "them and all that they hold")
 {
-    if (const std::size_t count = listProcessorFolders(caseFolder).size(); count > 0)
+    if (const std::vector<fs::path> folders = listProcessorFolders(caseFolder); !folders.empty())
     {
-        throw Error("{} already has {} processor folders; {} replaces {}", caseFolder.string(), count, option,
-                    replaced);
+        throw Error("{} already has processor folders, such as {}; {} replaces {}", caseFolder.string(),
+                    folders.front().filename().string(), option, replaced);
     }
 }
 
@@ -157,7 +157,7 @@ void decomposeCase(const fs::path& caseFolder, const DecomposeSettings& settings
     }
     const Recipe recipe = Recipe::read(settings.dictionary ? caseFolder / *settings.dictionary
                                                            : Recipe::fileOf(caseFolder, settings.region),
-                                       caseFolder);
+                                       caseFolder, settings.region);
     if (const int nParts = beside ? CaseLayout::onMaster(caseFolder).nParts() : recipe.nParts;
         nParts != recipe.nParts)
     {

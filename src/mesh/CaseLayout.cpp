@@ -89,8 +89,13 @@ void CaseLayout::findCollated(const std::vector<fs::path>& folders)
         }
         else if (!fs::is_empty(folder))
         {
-            throw Error("{}: there are both collated folders and {}; move away those that are stale",
-                        caseFolder_.string(), folder.filename().string());
+            throw Error(
+                "{}: there are both collated folders and {}; {}", caseFolder_.string(),
+                folder.filename().string(),
+                exists(folder / "constant")
+                    ? "move away those that are stale"
+                    : "it has no mesh, so OpenFOAM probably continued the run there without -fileHandler "
+                      "collated. Keep both, and join them with OpenFOAM's reconstructPar");
         }
     }
     std::ranges::stable_sort(collated_, {}, firstPartIn);

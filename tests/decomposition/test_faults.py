@@ -25,7 +25,7 @@ class Refusals(ChannelTest):
         self.assertEqual(list(self.case.path.glob(".*")), [])
 
     def test_folders_are_replaced_only_by_force(self):
-        self.refuse("decomposePar", [], "4 processor folders", "-force")
+        self.refuse("decomposePar", [], "processor folders, such as processor0", "-force")
         (self.case / "processor9").mkdir()
         self.case.decompose(2)
         self.assertEqual(sorted(folder.name for folder in self.case.path.glob("*processor*")),
@@ -93,7 +93,9 @@ class Refusals(ChannelTest):
 
     def test_collated_folders(self):
         (self.case / "processors4").mkdir()
-        self.refuse("reconstructPar", [], "collated")
+        self.refuse("reconstructPar", [], "collated", "stale")
+        shutil.rmtree(self.case / "processor0/constant")
+        self.refuse("reconstructPar", [], "-fileHandler collated", "Keep both")
 
     def test_a_write_that_fails_leaves_the_old_folders(self):
         def limit():

@@ -39,7 +39,7 @@ void dropRepeats(LabelRows& arcs)
 
 void mergeKeptCells(const MeshSlice& mesh, const Recipe& recipe, const CellLoads& cellLoads, CellGraph& graph)
 {
-    const GroupNumbers groups = numberGroups(mesh.shape.nCells, keptPairs(mesh, recipe));
+    const GroupNumbers groups = numberGroups(mesh.shape.nCells, recipe.constraints.keptPairs(mesh));
     graph.nVertices = groups.count;
     graph.vertexOfCell = groups.numbers;
     graph.merged = graph.weighted = true;
@@ -86,7 +86,7 @@ CellGraph CellGraph::of(const MeshSlice& mesh, const Recipe& recipe, const CellL
             to.push_back(mesh.owner[face]);
         }
     }
-    if (recipe.keepsFaces())
+    if (recipe.constraints.any())
     {
         mergeKeptCells(mesh, recipe, cellLoads, graph);
         from = Route(mesh.shape.nCells, std::move(from)).fetch<label>(graph.vertexOfCell);

@@ -2,6 +2,8 @@
 
 #include <Pstream/output.hpp>
 #include <Pstream/reduce.hpp>
+#include <io/unreadKeys.hpp>
+#include <mesh/CaseLayout.hpp>
 
 #include <numeric>
 
@@ -9,47 +11,6 @@ namespace halocline::decomposition
 {
 namespace
 {
-
-void appendNames(std::vector<std::string>& names, const Dictionary& dictionary, const std::string& key)
-{
-    std::ranges::copy(dictionary.get<std::vector<std::string>>(key), std::back_inserter(names));
-}
-
-void readConstraints(const Dictionary& settings, Recipe& recipe)
-{
-    if (settings.found("preservePatches"))
-    {
-        appendNames(recipe.keptPatches, settings, "preservePatches");
-    }
-    if (settings.found("preserveFaceZones"))
-    {
-        appendNames(recipe.keptFaceZones, settings, "preserveFaceZones");
-    }
-    const Dictionary constraints = settings.subDictOrEmpty("constraints");
-    for (const std::string& name : constraints.keys())
-    {
-        const Dictionary& constraint = constraints.subDict(name);
-        if (constraint.getOr("enabled", true))
-        {
-            const bool patches =
-                constraint.choose("type", {"preserveFaceZones", "preservePatches"}) == "preservePatches";
-            appendNames(patches ? recipe.keptPatches : recipe.keptFaceZones, constraint,
-                        patches ? "patches" : "zones");
-        }
-    }
-    if (settings.found("singleProcessorFaceSets"))
-    {
-        throw settings.error("singleProcessorFaceSets", "'singleProcessorFaceSets' is not supported");
-    }
-    recipe.weightField = settings.getOr<std::string>("weightField", "");
-    for (const char* key : {"distributed", "preserveBaffles"})
-    {
-        if (settings.getOr(key, false))
-        {
-            throw settings.error(key, fmt::format("'{}' is not supported", key));
-        }
-    }
-}
 
 const char* methodKey(const Dictionary& settings)
 {
@@ -92,36 +53,40 @@ void readMethod(const Dictionary& settings, Recipe& recipe)
     }
 }
 
-Dictionary readSettings(const std::filesystem::path& file, Recipe& recipe)
+/// Dictionaries often keep the settings of methods that were once tried.
+void excuseOtherMethods(const Dictionary& settings)
 {
-    Dictionary settings = Dictionary::read(file);
-    settings.refuseMisspelt({"numberOfSubdomains", "method", "decomposer", "coeffs", "constraints",
-                             "preservePatches", "preserveFaceZones", "processorWeights"});
-    readConstraints(settings, recipe);
-    return settings;
-}
-
-/// Marks the names that some pattern fits. Each pattern must fit one.
-std::vector<bool> markNamed(const std::vector<std::string>& names, const std::vector<std::string>& patterns,
-                            std::string_view kind)
-{
-    std::vector<bool> marked(names.size());
-    for (const std::string& pattern : patterns)
+    const std::vector<std::string> keys{"dataFile", "delta", "method", "n", "order", "seed"};
+    settings.ignore(keys);
+    for (const Entry& entry : settings.entries())
     {
-        bool fits = false;
-        for (std::size_t i = 0; i < names.size(); ++i)
+        if (entry.key == "coeffs" || entry.key.ends_with("Coeffs"))
         {
-            if (matchesPattern(pattern, names[i]))
-            {
-                marked[i] = fits = true;
-            }
-        }
-        if (!fits)
-        {
-            throw Error("decomposeParDict: {}", unknownChoice(kind, pattern, names));
+            excuse(entry);
+            entry.dictionary.ignore(keys);
         }
     }
-    return marked;
+}
+
+/// Reads what holds for any method and number of parts.
+Dictionary readSettings(const std::filesystem::path& file, const std::string& region, Recipe& recipe)
+{
+    Dictionary settings = Dictionary::readSettings(file);
+    settings.refuseMisspelt({"numberOfSubdomains", "method", "decomposer", "coeffs", "constraints",
+                             "preservePatches", "preserveFaceZones", "processorWeights"});
+    const Dictionary own =
+        settings.subDictOrEmpty("regions").subDictOrEmpty(region.empty() ? "region0" : region);
+    settings.ignore(own.keys());
+    settings.ignore({"regions", "roots"});
+    excuseOtherMethods(settings);
+    settings.merge(own);
+    if (settings.getOr("distributed", false))
+    {
+        throw settings.error("distributed", "'distributed' is not supported");
+    }
+    recipe.constraints = Constraints(settings, meshFolderIn(recipe.caseFolder, region));
+    recipe.weightField = settings.getOr<std::string>("weightField", "");
+    return settings;
 }
 
 } // namespace
@@ -137,10 +102,11 @@ std::filesystem::path Recipe::fileOf(const std::filesystem::path& caseFolder, co
     return fileExists(own) ? own : caseFolder / "system" / "decomposeParDict";
 }
 
-Recipe Recipe::read(const std::filesystem::path& file, const std::filesystem::path& caseFolder)
+Recipe Recipe::read(const std::filesystem::path& file, const std::filesystem::path& caseFolder,
+                    const std::string& region)
 {
     Recipe recipe{.caseFolder = caseFolder};
-    const Dictionary settings = readSettings(file, recipe);
+    const Dictionary settings = readSettings(file, region, recipe);
     recipe.nParts = settings.get<int>("numberOfSubdomains");
     if (recipe.nParts < 1)
     {
@@ -151,14 +117,14 @@ Recipe Recipe::read(const std::filesystem::path& file, const std::filesystem::pa
 }
 
 Recipe Recipe::forParts(int nParts, const std::filesystem::path& file,
-                        const std::filesystem::path& caseFolder)
+                        const std::filesystem::path& caseFolder, const std::string& region)
 {
     Recipe recipe{.nParts = nParts, .caseFolder = caseFolder};
     if (!fileExists(file))
     {
         return recipe;
     }
-    const Dictionary settings = readSettings(file, recipe);
+    const Dictionary settings = readSettings(file, region, recipe);
     if (const int written = settings.get<int>("numberOfSubdomains"); written == nParts)
     {
         readMethod(settings, recipe);
@@ -170,7 +136,7 @@ Recipe Recipe::forParts(int nParts, const std::filesystem::path& file,
         recipe.method = method == "hilbert" || method == "metis" ? method : recipe.method;
         Info << fmt::format("{} is for {} parts and not {}, so the method is {}, without settings\n",
                             file.filename().string(), written, nParts, recipe.method);
-        settings.ignoreAll();
+        settings.ignore({"processorWeights", "strategy"});
     }
     return recipe;
 }
@@ -212,44 +178,6 @@ CellLoads loadsOf(std::span<const scalar> weights, label nCells, const std::stri
         weights, loads.begin(), [&](scalar weight)
         { return std::max<label>(1, weight > 0 ? static_cast<label>(weight / most * steps) : 0); });
     return loads;
-}
-
-Array<label> keptPairs(const MeshSlice& mesh, const Recipe& recipe)
-{
-    std::vector<std::string> names;
-    std::vector<int> patches;
-    for (int patch = 0; patch < std::ssize(mesh.shape.patches); ++patch)
-    {
-        names.push_back(mesh.shape.patches[patch].name);
-        std::ranges::copy(mesh.shape.patches[patch].groups, std::back_inserter(names));
-        patches.resize(names.size(), patch);
-    }
-    const std::vector<bool> keptNames = markNamed(names, recipe.keptPatches, "patch to preserve");
-    std::vector<bool> keptPatches(mesh.shape.patches.size() + 1);
-    for (std::size_t i = 0; i < names.size(); ++i)
-    {
-        keptPatches[patches[i] + 1] = keptPatches[patches[i] + 1] || keptNames[i];
-    }
-    const std::vector<bool> keptZones =
-        markNamed(mesh.faceZones.names, recipe.keptFaceZones, "face zone to preserve");
-    const LabelRows& zones = mesh.faceZones.memberships;
-
-    Array<label> pairs;
-    const ListSlice faces = sliceOf(mesh.shape.nFaces);
-    for (label i = 0; i < faces.size(); ++i)
-    {
-        const auto inKeptZone = [&]
-        {
-            return !keptZones.empty() && std::any_of(zones.values.begin() + zones.offsets[i],
-                                                     zones.values.begin() + zones.offsets[i + 1],
-                                                     [&](label code) { return keptZones[code / 2]; });
-        };
-        if (mesh.across[i] >= 0 && (keptPatches[mesh.shape.patchOf(faces.begin + i) + 1] || inKeptZone()))
-        {
-            pairs.insert(pairs.end(), {mesh.owner[i], mesh.across[i]});
-        }
-    }
-    return pairs;
 }
 
 } // namespace halocline::decomposition

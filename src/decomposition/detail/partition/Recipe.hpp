@@ -1,6 +1,6 @@
 #pragma once
 
-#include <decomposition/detail/slices/MeshSlice.hpp>
+#include <decomposition/detail/partition/Constraints.hpp>
 
 namespace halocline::decomposition
 {
@@ -17,9 +17,7 @@ struct Recipe
     /// One for each part, or none.
     std::vector<double> weights{};
 
-    /// Names or patterns of the cyclic patches and face zones that no cut may run through.
-    std::vector<std::string> keptPatches{};
-    std::vector<std::string> keptFaceZones{};
+    Constraints constraints{};
     std::filesystem::path caseFolder{};
 
     /// The name of a field that gives each cell's cost, or none.
@@ -31,18 +29,18 @@ struct Recipe
     /// The region's decomposeParDict if it has one, and otherwise the case's.
     static std::filesystem::path fileOf(const std::filesystem::path& caseFolder, const std::string& region);
 
-    static Recipe read(const std::filesystem::path& file, const std::filesystem::path& caseFolder);
+    static Recipe read(const std::filesystem::path& file, const std::filesystem::path& caseFolder,
+                       const std::string& region = {});
 
     /// For a count that is already settled. `file` is optional; its method's settings apply only if it is
     /// written for that count, and its constraints and weightField always.
     static Recipe forParts(int nParts, const std::filesystem::path& file,
-                           const std::filesystem::path& caseFolder);
+                           const std::filesystem::path& caseFolder, const std::string& region = {});
 
     /// The weights, made up where there are none.
     std::vector<double> shares() const;
 
     bool cutsGraph() const { return method == "scotch" || method == "ptscotch" || method == "metis"; }
-    bool keepsFaces() const { return !keptPatches.empty() || !keptFaceZones.empty(); }
 
     /// The user's strategy if it is for "scotch" or "ptscotch", whichever runs, since each has its own
     /// language.
@@ -54,9 +52,6 @@ using CellLoads = std::optional<Array<label>>;
 
 /// Collective. Scales a weightField's values to whole numbers.
 CellLoads loadsOf(std::span<const scalar> weights, label nCells, const std::string& name);
-
-/// The two cells of each face in this rank's slice that must not be cut, one after the other.
-Array<label> keptPairs(const MeshSlice& mesh, const Recipe& recipe);
 
 /// Collective. This rank's slice of the list of each cell's part. It is the same each time, and but for
 /// PT-Scotch on any number of ranks. The log says which method ran.

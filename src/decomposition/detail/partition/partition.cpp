@@ -107,9 +107,9 @@ Array<label> partitionCells(const MeshSlice& mesh, Recipe& recipe, const CellLoa
                          : recipe.method == "simple"       ? partitionSimple(mesh, recipe, loads)
                          : recipe.method == "manual"       ? partitionManual(mesh, recipe)
                                                            : partitionRandom(mesh, recipe);
-    if (recipe.keepsFaces())
+    if (recipe.constraints.any())
     {
-        lowerPairsToLeast(Route(mesh.shape.nCells, keptPairs(mesh, recipe)), parts);
+        lowerPairsToLeast(Route(mesh.shape.nCells, recipe.constraints.keptPairs(mesh)), parts);
     }
     return parts;
 }
@@ -169,6 +169,8 @@ Array<label> partition(const MeshSlice& mesh, Recipe recipe, const CellLoads& lo
     {
         const std::vector<label> ranks = ranksByHost(recipe);
         parts = selectItems<label>(ranks, partitionCells(mesh, recipe, loads));
+        recipe.constraints.pin(mesh, recipe.nParts, recipe.weights.empty() && recipe.method != "manual",
+                               parts);
     }
     else
     {
