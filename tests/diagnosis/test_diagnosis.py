@@ -32,6 +32,13 @@ class Mistakes(CaseTest):
         self.assert_explained("staleGhosts", 2, report)
         self.assert_explained("staleCyclic", 1, report)
 
+    def test_swapped_ghosts_of_one_type(self):
+        for transport in ({}, {"HALOCLINE_TRANSPORT": "mpi"}):
+            output = launch("swappedGhosts", "wrong", 2, **transport).stdout
+            for field, rank in ("T", 1), ("other", 0):
+                self.assertRegex(output, rf"{LINES['ghosts']} \(\w+ of {field}\) meets .* field on rank {rank}")
+        self.assertNotIn("Warning", launch("swappedGhosts", "right", 2).stdout)
+
     def test_the_first_value_that_is_not_finite(self):
         for ranks in (1, 3):
             self.assert_explained("negativeRoot", ranks,

@@ -67,6 +67,13 @@ void staleGhosts(Simulation& /*run*/, volScalarField& T, bool wrong)
     fvc::interpolate(T); // stale
 }
 
+void swappedGhosts(Simulation& /*run*/, volScalarField& T, bool wrong)
+{
+    volScalarField other("other", 2 * T);
+    (isOdd(wrong) ? other : T).correctBoundaryConditions(); // ghosts
+    (isOdd(wrong) ? T : other).correctBoundaryConditions();
+}
+
 void negativeRoot(Simulation& /*run*/, volScalarField& T, bool wrong)
 {
     setCell(T, 42, wrong ? -1 : 4);
@@ -142,11 +149,11 @@ void infiniteSource(Simulation& run, volScalarField& T, bool wrong)
 int main(int argc, char** argv)
 {
     const std::map<std::string, void (*)(Simulation&, volScalarField&, bool)> solvers{
-        {"staleGhosts", staleGhosts},      {"staleCyclic", staleGhosts},
-        {"negativeRoot", negativeRoot},    {"skippedMaximum", skippedMaximum},
-        {"swappedFields", swappedFields},  {"skippedPatches", skippedPatches},
-        {"lateSolve", lateSolve},          {"unstableCell", unstableCell},
-        {"infiniteSource", infiniteSource}};
+        {"staleGhosts", staleGhosts},       {"staleCyclic", staleGhosts},
+        {"negativeRoot", negativeRoot},     {"skippedMaximum", skippedMaximum},
+        {"swappedFields", swappedFields},   {"skippedPatches", skippedPatches},
+        {"lateSolve", lateSolve},           {"unstableCell", unstableCell},
+        {"infiniteSource", infiniteSource}, {"swappedGhosts", swappedGhosts}};
     const std::vector<std::string> words(argv, argv + argc);
     try
     {

@@ -1,6 +1,7 @@
 #include <Pstream/Activity.hpp>
 #include <Pstream/diagnosis/activities.hpp>
 
+#include <algorithm>
 #include <array>
 
 namespace halocline
@@ -34,6 +35,10 @@ struct Activities
     std::array<const void*, 16> origins{};
     ShortText name;
     ShortText part;
+
+    // Where the subject lies in the name.
+    std::size_t subjectBegin = 0;
+    std::size_t subjectEnd = 0;
 };
 
 constinit thread_local Activities threadActivities;
@@ -49,6 +54,8 @@ Activity::Activity(std::string_view operation, std::string_view subject, std::st
     {
         mine.name.add("", operation);
         mine.name.add(" of ", subject);
+        mine.subjectEnd = mine.name.size;
+        mine.subjectBegin = mine.subjectEnd - std::min(subject.size(), mine.subjectEnd);
         mine.name.add(" on ", part);
     }
     if (!part.empty())
@@ -76,6 +83,13 @@ Activity::~Activity()
 std::string_view detail::diagnosis::activityName()
 {
     return threadActivities.name.view();
+}
+
+std::string_view detail::diagnosis::activitySubject()
+{
+    const Activities& mine = threadActivities;
+    return mine.depth == 0 ? std::string_view()
+                           : mine.name.view().substr(mine.subjectBegin, mine.subjectEnd - mine.subjectBegin);
 }
 
 std::string_view detail::diagnosis::activityPart()

@@ -12,6 +12,9 @@ namespace halocline::detail::diagnosis
 /// The outermost activity, which the user's code began: "gMax of T on inlet". Empty if there is none.
 std::string_view activityName();
 
+/// What the outermost activity is done to: "T".
+std::string_view activitySubject();
+
 /// What all ranks must name alike, of the innermost activity that names any. It ends in '?' where
 /// this rank cannot be sure.
 std::string_view activityPart();

@@ -22,6 +22,16 @@ struct Link
     std::unique_ptr<Channel> channel;
 };
 
+/// Hashes that travel with a message, and that both sides should have alike.
+struct Contents
+{
+    /// Of the fields' types and directions.
+    std::uint32_t types = 0;
+
+    /// Of the field's name, or 0.
+    std::uint32_t subject = 0;
+};
+
 /// One exchange from begin() to end(). A plan keeps its flights for reuse.
 struct Flight
 {
@@ -42,9 +52,7 @@ struct Flight
     std::shared_ptr<PlanState> plan;
     Call call;
     std::uint64_t number = 0;
-
-    /// A hash of the fields' types and directions.
-    std::uint64_t contents = 0;
+    Contents contents;
     int exceptions = 0;
     std::vector<ErasedField> fields;
     std::vector<Leg> legs;

@@ -1,8 +1,12 @@
 // Running an exchange plan.
 
+#include <Pstream/diagnosis/activities.hpp>
+#include <Pstream/diagnosis/stack.hpp>
 #include <Pstream/exchange/PlanState.hpp>
+#include <Pstream/warning.hpp>
 
 #include <algorithm>
+#include <bit>
 
 namespace halocline
 {
@@ -79,11 +83,28 @@ std::size_t trailerBytes()
     return session().settings.check ? sizeof(Flight::contents) : 0;
 }
 
-void requireSameContents(const Flight& flight, const Link& link, std::size_t expected, std::size_t bytes,
-                         std::uint64_t contents)
+/// For the checker, a hash of the name of the field that is being worked on, or 0. An expression's name may
+/// hold numbers that rightly differ between ranks.
+std::uint32_t hashOfSubject()
 {
-    if (bytes == expected && contents == flight.contents) [[likely]]
+    const std::string_view subject = session().settings.check ? diagnosis::activitySubject() : "";
+    return subject.empty() || subject.find('(') != std::string_view::npos
+               ? 0
+               : static_cast<std::uint32_t>(std::hash<std::string_view>()(subject)) | 1;
+}
+
+void requireSameContents(const Flight& flight, const Link& link, std::size_t expected, std::size_t bytes,
+                         Contents contents)
+{
+    if (bytes == expected && contents.types == flight.contents.types) [[likely]]
     {
+        if (contents.subject != flight.contents.subject && contents.subject != 0 &&
+            flight.contents.subject != 0) [[unlikely]]
+        {
+            rankWarning(fmt::format("the exchange at {} meets one of another field on rank {}, so each may "
+                                    "have got the other's values",
+                                    diagnosis::placeOfCall(flight.call.where).text, link.rank));
+        }
         return;
     }
     std::string fields;
@@ -129,13 +150,13 @@ Flight& PlanState::board(const Call& call, std::span<const ExchangeField> fields
     Flight& flight = idle != flights_.end() ? **idle : *flights_.emplace_back(std::make_unique<Flight>());
     flight.legs.resize(links_.size());
     flight.fields.clear();
-    flight.contents = 0;
+    flight.contents = {.subject = hashOfSubject()};
     for (const ExchangeField& given : fields)
     {
         const ErasedField& field = flight.fields.emplace_back(given.field_);
         requireSizes(call, field.source.count, field.destination.count, isReverse(field));
-        flight.contents =
-            flight.contents * 1000003 + std::uint64_t{field.source.type} * 2 + (isReverse(field) ? 1 : 0);
+        flight.contents.types = flight.contents.types * 1000003 + std::uint32_t{field.source.type} * 2 +
+                                (isReverse(field) ? 1 : 0);
     }
     for (std::size_t i = 0; i < links_.size(); ++i)
     {
@@ -167,7 +188,8 @@ std::uint64_t PlanState::oldestInFlight() const
 
 void PlanState::sendShared(Flight& flight, const Link& link, Flight::Leg& leg) const
 {
-    const Channel::Envelope envelope{flight.number, oldestInFlight(), leg.outBytes, flight.contents};
+    const Channel::Envelope envelope{flight.number, oldestInFlight(), leg.outBytes,
+                                     std::bit_cast<std::uint64_t>(flight.contents)};
     std::byte* const packed = link.channel->reserve(envelope);
     link.channel->stores().write(leg.outBytes,
                                  [&](Stores stores) { packFields(flight, link, packed, stores); });
@@ -257,7 +279,8 @@ const std::byte* PlanState::arrival(const Call& call, const Flight& flight, cons
             diagnosis::finished(leg.in.operation);
             leg.in.operation.data = nullptr;
         }
-        requireSameContents(flight, link, leg.inBytes, envelope.bytes, envelope.contents);
+        requireSameContents(flight, link, leg.inBytes, envelope.bytes,
+                            std::bit_cast<Contents>(envelope.contents));
         return data;
     }
     if (link.rank == comm_->rank)
@@ -271,10 +294,10 @@ const std::byte* PlanState::arrival(const Call& call, const Flight& flight, cons
     wait(leg.in, call);
     const std::size_t trailer = std::min(trailerBytes(), leg.in.received);
     const std::size_t bytes = leg.in.received - trailer;
-    std::uint64_t contents = flight.contents;
+    Contents contents = flight.contents;
     if (trailer != 0)
     {
-        std::memcpy(&contents, leg.arrived.data() + bytes, trailer);
+        std::memcpy(static_cast<void*>(&contents), leg.arrived.data() + bytes, trailer);
     }
     requireSameContents(flight, link, leg.inBytes, bytes, contents);
     return leg.direct ? nullptr : leg.arrived.data();
