@@ -106,6 +106,22 @@ TEST(PointLocator, GivesACornerToItsLowestCell)
     }
 }
 
+TEST(PointLocator, GivesTheCentreOfAWarpedFaceToItsOwner)
+{
+    PolyMesh source = warpedCube(false);
+    for (vector& point : source.points)
+    {
+        point[2] += scalar(0.2) * point[0] * point[0] * point[1] * point[1];
+    }
+    const SplitMesh split(source, 15);
+    std::vector<vector> centres;
+    for (label face = 0; face < source.nFaces(); ++face)
+    {
+        centres.push_back(faceGeometry(source.points, source.faces[face]).centre);
+    }
+    EXPECT_TRUE(std::ranges::equal(PointLocator(split.part).locate(centres).globalCells(), source.owner));
+}
+
 TEST(PointLocator, TakesTheNearestCellIfAsked)
 {
     const SplitMesh split(quarterRing(), 14);

@@ -202,7 +202,11 @@ bool CellFinder::liesClearOf(localIndex cell, const vector& point) const
 
 bool CellFinder::holds(localIndex cell, const vector& point) const
 {
+    // The centre of a warped face lies a little beside its triangles.
     bool touches = false;
+    surfaces_.forFaces(
+        cell, [&](localIndex face, bool /*outward*/)
+        { touches = touches || (face < mesh_.nFaces() && (mesh_.Cf(face) - point).norm() <= slack_); });
     surfaces_.forTriangles(
         cell, [&](localIndex, const vector& a, const vector& b, const vector& c)
         { touches = touches || touchesOrigin({a - point, b - point, c - point}, slack_); });
