@@ -113,7 +113,8 @@ class Partitions(FlowTest):
                     self.assertEqual(found, {wanted if wanted >= 0 else min(found)})
                 if low == -1:
                     self.assertLess(max(map(len, self.parts(case))), 1.03 * NX * NY / 4)
-        for sets, *phrases in ("(low 4)", "no part 4 among 4"), ("(none -1)", "decomposeParDict:2", "sets/none"):
+        for sets, *phrases in (("(low 4)", "no part 4 among 4"), ("(none -1)", "decomposeParDict:2", "sets/none"),
+                               ("(low 1) (low 2)", "cannot be in part 1", "tied together")):
             case.write("system/decomposeParDict",
                        f"numberOfSubdomains 4; method scotch; singleProcessorFaceSets ({sets});")
             self.assert_refused(case.run("decomposePar", "-force", check=False), *phrases)
@@ -128,9 +129,12 @@ class Partitions(FlowTest):
 
     def test_a_region_may_have_a_method_of_its_own(self):
         regions = "regions { region0 { method hilbert; } other { method metis; } }"
-        output, _ = self.split(self.flat(), f"numberOfSubdomains 2; method scotch; {regions}", 2)
+        case = self.flat()
+        output, _ = self.split(case, f"numberOfSubdomains 2; method scotch; {regions}", 2)
         self.assertIn("by hilbert", output)
         self.assertNotIn("not used", output)
+        output, _ = self.split(case, "numberOfSubdomains 2; method scotch; regions { region0 { methd simple; } }", 2)
+        self.assertIn("'regions/region0/methd' is not used", output)
 
     def test_neighbouring_parts_share_a_host_however_ranks_are_dealt_out(self):
         case = self.block((NX * 10, NY // 10, 1))

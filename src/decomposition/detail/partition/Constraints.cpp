@@ -237,7 +237,11 @@ Array<label> Constraints::keptPairs(const MeshSlice& mesh) const
 void Constraints::pin(const MeshSlice& mesh, int nParts, bool alike, Array<label>& parts) const
 {
     const ListSlice cells = sliceOf(mesh.shape.nCells);
+    const auto isMine = [&](label cell) { return cell >= cells.begin && cell < cells.end; };
+    const auto partOf = [&](label cell)
+    { return returnReduce(isMine(cell) ? parts[cell - cells.begin] : label{0}, maxOp<label>()); };
     std::set<label> claimed;
+    std::vector<std::pair<const Named*, label>> pinned;
     for (const Named& set : faceSets_)
     {
         if (set.part < -1 || set.part >= nParts)
@@ -250,8 +254,7 @@ void Constraints::pin(const MeshSlice& mesh, int nParts, bool alike, Array<label
         {
             continue;
         }
-        const bool isMine = cell >= cells.begin && cell < cells.end;
-        const label present = returnReduce(isMine ? parts[cell - cells.begin] : label{0}, maxOp<label>());
+        const label present = partOf(cell);
         if (alike && !claimed.contains(present) && !claimed.contains(set.part))
         {
             std::ranges::for_each(parts, [&](label& part)
@@ -262,7 +265,7 @@ void Constraints::pin(const MeshSlice& mesh, int nParts, bool alike, Array<label
         else
         {
             // Below every part's number, this mark spreads to all that is tied to the cell.
-            if (isMine)
+            if (isMine(cell))
             {
                 parts[cell - cells.begin] = -1;
             }
@@ -270,6 +273,16 @@ void Constraints::pin(const MeshSlice& mesh, int nParts, bool alike, Array<label
             std::ranges::replace(parts, -1, set.part);
         }
         claimed.insert(set.part);
+        for (const auto& [earlier, itsCell] : pinned)
+        {
+            if (partOf(itsCell) != earlier->part)
+            {
+                throw set.error(fmt::format(
+                    "'{}' cannot be in part {} and '{}' in part {}, since their cells are tied together",
+                    earlier->name, earlier->part, set.name, set.part));
+            }
+        }
+        pinned.emplace_back(&set, cell);
     }
 }
 

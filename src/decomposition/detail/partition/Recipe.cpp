@@ -74,12 +74,16 @@ Dictionary readSettings(const std::filesystem::path& file, const std::string& re
     Dictionary settings = Dictionary::readSettings(file);
     settings.refuseMisspelt({"numberOfSubdomains", "method", "decomposer", "coeffs", "constraints",
                              "preservePatches", "preserveFaceZones", "processorWeights"});
-    const Dictionary own =
-        settings.subDictOrEmpty("regions").subDictOrEmpty(region.empty() ? "region0" : region);
+    const Dictionary regions = settings.subDictOrEmpty("regions");
+    const std::string name = region.empty() ? "region0" : region;
+    const Dictionary own = regions.subDictOrEmpty(name);
+    std::vector<std::string> others = regions.keys();
+    std::erase(others, name);
+    regions.ignore(others);
     settings.ignore(own.keys());
-    settings.ignore({"regions", "roots"});
-    excuseOtherMethods(settings);
+    settings.ignore({"roots"});
     settings.merge(own);
+    excuseOtherMethods(settings);
     if (settings.getOr("distributed", false))
     {
         throw settings.error("distributed", "'distributed' is not supported");
