@@ -54,6 +54,7 @@ static void readPoints(const char* name, Work* work)
     }
     size_t capacity = 0;
     long line = 0;
+    // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): the count is checked
     for (Point point; fscanf(file, "%lf %lf", &point.x, &point.y) == 2; ++line)
     {
         if (line < work->model.clusters)
@@ -126,7 +127,7 @@ static void moveCentres(Work* work)
 int main(int argc, char** argv)
 {
     static Work work;
-    const int clusters = argc > 2 ? atoi(argv[2]) : 0;
+    const int clusters = argc > 2 ? (int)strtol(argv[2], NULL, 10) : 0;
     if (clusters < 1 || clusters > mostClusters)
     {
         stop("usage", "kmeans FILE K [checkpoint_dir=PATH], with K from 1 to 64");
