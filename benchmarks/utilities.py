@@ -11,6 +11,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from harness import Case, Cost, cavity, compare, openfoam_tutorial
+from preparation import prepared
 
 BLOCKS = {
     "channel": """vertices ((0 0 0) (100 0 0) (100 1 0) (0 1 0) (0 0 1) (100 0 1) (100 1 1) (0 1 1));
@@ -57,16 +58,29 @@ def reconstruct(folder: Path, options: argparse.Namespace) -> None:
     against_openfoam(case, "reconstructPar, 64 parts, ASCII", ["reconstructPar"], "0.005", options.repeats)
 
 
+def race_layouts(title: str, case: Case, solver: str, result: str, options: argparse.Namespace) -> None:
+    def solve() -> Cost:
+        return case.ours(solver, "-noFunctionObjects", ranks=2)
+
+    # The solve is most of both times, and its spread would hide their difference in a few runs.
+    compare(f"{title} on 2 ranks, from whole-case files to whole-case files",
+            {"whole case": solve,
+             "three steps": lambda: case.ours("decomposePar") + solve() + case.ours("reconstructPar")},
+            lambda: case.remove("processor*", result), 5 * options.repeats)
+
+
 def whole_case(folder: Path, options: argparse.Namespace) -> None:
     case = cavity(folder, options.cells, "binary")
     case.ours("blockMesh")
-    # The solve is most of both times, and its spread would hide their difference in a few runs.
-    repeats = 5 * options.repeats
-    compare("icoFoam on 2 ranks, from whole-case files to whole-case files",
-            {"whole case": lambda: case.ours("icoFoam", ranks=2),
-             "three steps": lambda: (case.ours("decomposePar") + case.ours("icoFoam", ranks=2)
-                                     + case.ours("reconstructPar"))},
-            lambda: case.remove("processor*", "0.1"), repeats)
+    race_layouts("cavity3D", case, "icoFoam", "0.1", options)
+
+
+def whole_motor_bike(folder: Path, options: argparse.Namespace) -> None:
+    case = Case(folder, prepared("incompressible/simpleFoam/motorBike"))
+    case.write("system/decomposeParDict", "numberOfSubdomains 2; method scotch;")
+    for steps in 5, 50:
+        case.set("controlDict", f"startFrom startTime; endTime {steps}; writeInterval {steps}; writeFormat binary;")
+        race_layouts(f"{steps} iterations of motorBike", case, "simpleFoam", str(steps), options)
 
 
 SETS = """actions (
@@ -161,7 +175,7 @@ def memory(folder: Path, options: argparse.Namespace) -> None:
 
 def main() -> None:
     benchmarks = {"blockMesh": block_mesh, "decomposePar": decompose, "reconstructPar": reconstruct,
-                  "wholeCase": whole_case, "memory": memory, "cuts": cut_faces,
+                  "wholeCase": whole_case, "wholeMotorBike": whole_motor_bike, "memory": memory, "cuts": cut_faces,
                   "meshUtilities": mesh_utilities, "functionObjects": function_objects}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", nargs="+", choices=benchmarks, default=list(benchmarks))
