@@ -40,8 +40,10 @@ Array<label> partitionPtScotch(const CellGraph& graph, const Recipe& recipe)
     const std::string text = recipe.strategyFor("ptscotch");
     if (text.empty())
     {
+        // Closer balance cuts up to a tenth more faces, which costs large parts less than waiting does.
+        const double imbalance = graph.nVertices / recipe.nParts >= 100'000 ? 0.002 : 0.01;
         requireScotch(SCOTCH_stratDgraphMapBuild(&strategy.object, SCOTCH_STRATDEFAULT, UPstream::nProcs(),
-                                                 recipe.nParts, 0.01),
+                                                 recipe.nParts, imbalance),
                       "build its strategy");
     }
     else if (SCOTCH_stratDgraphMap(&strategy.object, text.c_str()) != 0)
