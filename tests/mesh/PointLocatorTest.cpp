@@ -114,10 +114,10 @@ TEST(PointLocator, GivesTheCentreOfAWarpedFaceToItsOwner)
         point[2] += scalar(0.2) * point[0] * point[0] * point[1] * point[1];
     }
     const SplitMesh split(source, 15);
-    std::vector<vector> centres;
+    std::vector<vector> centres(source.nFaces());
     for (label face = 0; face < source.nFaces(); ++face)
     {
-        centres.push_back(faceGeometry(source.points, source.faces[face]).centre);
+        centres[face] = faceGeometry(source.points, source.faces[face]).centre;
     }
     EXPECT_TRUE(std::ranges::equal(PointLocator(split.part).locate(centres).globalCells(), source.owner));
 }
