@@ -15,6 +15,7 @@ halocline_add_library(linear
         detail/methods/krylov.cpp
         detail/methods/Projection.cpp
         detail/methods/Recall.cpp
+        detail/methods/Seesaw.cpp
         detail/methods/sweeps.cpp
         detail/multigrid/Aggregation.cpp
         detail/multigrid/CoarseSums.cpp

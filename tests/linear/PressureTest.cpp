@@ -156,6 +156,36 @@ TEST(Pressure, StartsFromTheCorrectionsOfEarlierSteps)
     EXPECT_LE(iterationsAt(0, 5), unaided + 1);
 }
 
+TEST(Pressure, DampsAnOuterIterationThatSeesaws)
+{
+    const Part part(hexahedra({8, 8, 8}), Partition::slabs);
+    System system(part, pressure);
+    const Array<scalar> limit = system.sampleField();
+
+    // Exact solves would mirror x about the limit for ever.
+    const auto errorAfterSolves = [&](const std::string& relTol)
+    {
+        LinearSolvers solvers(part.graph());
+        Array<scalar> x(limit.size(), 0);
+        for (int solve = 0; solve < 60; ++solve)
+        {
+            Array<scalar> mirrored(limit.size());
+            std::ranges::transform(limit, x, mirrored.begin(), [](scalar a, scalar b) { return 2 * a - b; });
+            system.source = system.times(mirrored);
+            const Array<scalar> initial = x;
+            const auto performance =
+                solvers.solve("x", system.view(), x, controlsOf("GAMG", 0, "relTol " + relTol + ";"));
+            const double residual = system.residual(x, initial);
+            EXPECT_LT(residual, std::stod(relTol) * system.residual(initial, initial));
+            EXPECT_NEAR(performance.finalResidual, residual, 0.03 * residual);
+        }
+        return returnReduce(errorOf(system, x), maxOp<double>()) /
+               returnReduce(errorOf(system, Array<scalar>(limit.size(), 0)), maxOp<double>());
+    };
+    EXPECT_LT(errorAfterSolves("0.1"), 0.02);
+    EXPECT_NEAR(errorAfterSolves("0.001"), 1, 0.1);
+}
+
 TEST(Pressure, CoarsensAroundCellsWithHundredsOfNeighbours)
 {
     constexpr globalLabel spacing = 200;

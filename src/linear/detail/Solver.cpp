@@ -203,7 +203,8 @@ void Solver::refine(Method method, History& history, std::vector<Unknown*>& unkn
         }
         if (projection != nullptr)
         {
-            projection->apply(context, *unknowns.front());
+            history.seesaw.foresee(projection->apply(context, *unknowns.front()), controls.relTol,
+                                   *unknowns.front());
         }
         const Outcome outcome = iterate(method, history, unknowns, context, std::exchange(recall, nullptr));
         if (outcome == Outcome::declined)
@@ -212,6 +213,7 @@ void Solver::refine(Method method, History& history, std::vector<Unknown*>& unkn
         }
         if (projection != nullptr)
         {
+            history.seesaw.damp(matrix_.pattern().nRows(), *unknowns.front(), equation_.system().x);
             projection->remember(matrix_.pattern(), *unknowns.front(), equation_.system().x);
         }
         projection = nullptr;

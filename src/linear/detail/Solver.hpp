@@ -3,6 +3,7 @@
 #include <linear/detail/Controls.hpp>
 #include <linear/detail/methods/Dilu.hpp>
 #include <linear/detail/methods/Projection.hpp>
+#include <linear/detail/methods/Seesaw.hpp>
 #include <linear/detail/methods/methods.hpp>
 #include <linear/detail/multigrid/Hierarchy.hpp>
 
@@ -55,6 +56,7 @@ private:
 
         /// By relTol, which tells a final corrector from the others.
         std::map<double, Projection> projections;
+        Seesaw seesaw;
 
         /// For the solves without a relTol.
         Recall recall;

@@ -5,12 +5,12 @@
 namespace halocline::linear
 {
 
-void Projection::apply(const IterationContext& context, Unknown& unknown)
+double Projection::apply(const IterationContext& context, Unknown& unknown)
 {
     if (pause_ > 0)
     {
         --pause_;
-        return;
+        return 0;
     }
     const localIndex n = context.matrix.pattern->nPaddedRows();
     const WorkVectors::Lease products(context.work, nKept);
@@ -27,7 +27,7 @@ void Projection::apply(const IterationContext& context, Unknown& unknown)
     if (!std::isfinite(newer))
     {
         pause_ = solvesToSitOut;
-        return;
+        return 0;
     }
 
     unknown.doubt += floatRounding * (std::abs(newer) * dots[5] + std::abs(older) * dots[6]) * unknown.unit;
@@ -45,6 +45,7 @@ void Projection::apply(const IterationContext& context, Unknown& unknown)
         &context.tally.next());
     context.tally.deliverLater(residualLeft_);
     worthwhileResidual_ = 0.7 * unknown.norm / unknown.unit;
+    return dots[3] / dots[0];
 }
 
 void Projection::remember(const SlicedPattern& pattern, const Unknown& unknown, const scalar* initial)

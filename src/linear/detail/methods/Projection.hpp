@@ -12,7 +12,8 @@ class Projection
 public:
     /// Corrects x and r of a symmetric system, unless that has lately not been worth its cost.
     /// Collective; the tally must be reduced again before remember().
-    void apply(const IterationContext& context, Unknown& unknown);
+    /// Returns the coming step as a multiple of the last, or 0 if it has not looked.
+    double apply(const IterationContext& context, Unknown& unknown);
 
     /// Keeps the step from `initial` to the unknown's x.
     void remember(const SlicedPattern& pattern, const Unknown& unknown, const scalar* initial);
