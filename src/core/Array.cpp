@@ -1,13 +1,11 @@
 #include <core/Array.hpp>
 
-#include <linux/mman.h>
 #include <malloc.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 
@@ -19,18 +17,15 @@ namespace
 constexpr std::size_t cacheLine = 64;
 constexpr std::size_t hugePage = std::size_t{2} << 20;
 
-using Clock = std::chrono::steady_clock;
-
-/// Set by retainFreedMemory: where the heap stood, and when it is to move onto huge pages.
-unsigned char* heapStart = nullptr;
-std::atomic<Clock::time_point> hugePagesDue{};
+/// Set by retainFreedMemory: how far the heap is known to lie on huge pages.
+std::atomic<unsigned char*> advisedEnd = nullptr;
 
 /// Advice only: without huge pages the memory works as well, a little more slowly.
-void advise(unsigned char* begin, std::size_t bytes, int advice)
+void adviseHugePages(unsigned char* begin, std::size_t bytes)
 {
     const std::size_t intoPage =
         reinterpret_cast<std::uintptr_t>(begin) % static_cast<std::size_t>(getpagesize());
-    madvise(begin - intoPage, bytes + intoPage, advice);
+    madvise(begin - intoPage, bytes + intoPage, MADV_HUGEPAGE);
 }
 
 unsigned char* heapEnd()
@@ -38,24 +33,15 @@ unsigned char* heapEnd()
     return static_cast<unsigned char*>(sbrk(0));
 }
 
-/// Whether the time for huge pages has come. When it does, the whole heap moves onto them, since small arrays
-/// gain as much from sharing one.
-bool usesHugePages()
+/// What the heap has grown by takes the advice before it is touched. Small arrays gain as much from sharing a
+/// huge page as large ones do from their own.
+void adviseNewHeap()
 {
-    const Clock::time_point due = hugePagesDue;
-    if (due != Clock::time_point() && Clock::now() < due)
+    if (unsigned char* const end = heapEnd(); end != advisedEnd)
     {
-        return false;
+        unsigned char* const begin = std::min(advisedEnd.exchange(end), end);
+        adviseHugePages(begin, end - begin);
     }
-    if (due != Clock::time_point() && hugePagesDue.exchange({}) == due)
-    {
-        const std::size_t size = std::max(heapEnd(), heapStart) - heapStart;
-        advise(heapStart, size, MADV_HUGEPAGE);
-#ifdef MADV_COLLAPSE
-        advise(heapStart, size, MADV_COLLAPSE);
-#endif
-    }
-    return true;
 }
 
 } // namespace
@@ -69,9 +55,13 @@ void* detail::allocateArray(std::size_t bytes)
     {
         throw std::bad_alloc();
     }
-    if (usesHugePages() && bytes >= hugePage)
+    if (advisedEnd != nullptr)
     {
-        advise(block, bytes, MADV_HUGEPAGE);
+        adviseNewHeap();
+    }
+    else if (bytes >= hugePage)
+    {
+        adviseHugePages(block, bytes);
     }
     const std::size_t padding = cacheLine - reinterpret_cast<std::uintptr_t>(block) % cacheLine;
     block[padding - 1] = static_cast<unsigned char>(padding);
@@ -89,11 +79,11 @@ void retainFreedMemory()
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TRIM_THRESHOLD, -1);
 
-    // Huge pages save a twentieth of the time. On a virtual machine that hands free memory back to its host
-    // they cost 2 s a gigabyte to get, so they pay only in a run that lasts.
-    constexpr std::chrono::seconds lasting{20};
-    heapStart = heapEnd();
-    hugePagesDue = Clock::now() + lasting;
+    // The heap grows in long strides, so that few huge pages straddle two of them.
+    constexpr int stride = 64 << 20;
+    mallopt(M_TOP_PAD, stride);
+    advisedEnd = heapEnd();
+    const Array<std::byte> firstStride(hugePage);
 }
 
 void releaseFreedMemory()

@@ -45,7 +45,7 @@ template<class T>
 using Array = std::vector<T, detail::ArrayAllocator<T>>;
 
 /// Makes the process keep freed memory for reuse, so that temporary fields cause no page faults. Huge pages
-/// then wait for 20 s, and take in the whole heap. It changes malloc for the whole process, so it is for a
+/// then take in the whole heap. It changes malloc for the whole process, so it is for a
 /// program to call and not a library.
 void retainFreedMemory();
 
