@@ -121,27 +121,20 @@ protected:
                 std::move(name), [alpha](scalar blend, scalar nut, scalar nu)
                 { return alpha(blend) * nut + nu; }, F1, nut_, nu());
         };
-        const auto gain = pointwise(
-            "gain",
-            [this, limit = omegaProductionLimit()](scalar blend, scalar unlimited, scalar k, scalar omega,
-                                                   auto... others)
-            {
-                return gamma_(blend) *
-                       simd::min(unlimited, limit * betaStar_ * omega * limitedOmega(k, omega, others...));
-            },
-            F1, GbyNu, k_, omega_, y_, nu(), strain);
-        const auto dilatation = pointwise(
-            "dilatation",
-            [this](scalar blend, scalar rate) { return scalar(2.0 / 3) * gamma_(blend) * rate; }, F1, divU);
-        const auto lossRate = pointwise(
-            "lossRate", [this](scalar blend, scalar omega) { return beta_(blend) * omega; }, F1, omega_);
-        const auto crossRate = pointwise(
-            "crossRate", [](scalar blend, scalar cross, scalar omega) { return (blend - 1) * cross / omega; },
-            F1, crossDiffusion, omega_);
+        const auto omegaSource =
+            [this, limit = omegaProductionLimit()](scalar blend, scalar unlimited, scalar dilatation,
+                                                   scalar cross, scalar k, scalar omega, auto... others)
+        {
+            const scalar gain =
+                simd::min(unlimited, limit * betaStar_ * omega * limitedOmega(k, omega, others...));
+            return CellSource{gamma_(blend) * gain, beta_(blend) * omega}
+                .lessEitherWay(scalar(2.0 / 3) * gamma_(blend) * dilatation, omega)
+                .lessEitherWay((blend - 1) * cross / omega, omega);
+        };
         {
             fvScalarMatrix omegaEqn = transport(omega_, diffusivity("DomegaEff", alphaOmega_),
-                                                gain - fvm::SuSp(dilatation, omega_) -
-                                                    fvm::Sp(lossRate, omega_) - fvm::SuSp(crossRate, omega_));
+                                                cellSources(omega_, omegaSource, F1, GbyNu, divU,
+                                                            crossDiffusion, k_, omega_, y_, nu(), strain));
             omegaEqn.fixValues(wallCells);
             solveBounded(omegaEqn, omegaMin_);
         }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <turbulence/TurbulenceModel.hpp>
+#include <turbulence/detail/cellSources.hpp>
 #include <turbulence/wallFunctions.hpp>
 
 namespace halocline::detail
@@ -59,8 +60,10 @@ protected:
     void solveK(const CellField<scalar>& diffusivity, const CellField<scalar>& production,
                 const CellField<scalar>& divU, const CellField<scalar>& lossRate)
     {
+        const auto source = [](scalar gain, scalar loss, scalar dilatation, scalar k)
+        { return CellSource{gain, loss}.lessEitherWay(scalar(2.0 / 3) * dilatation, k); };
         fvScalarMatrix kEqn =
-            transport(k_, diffusivity, production - fvm::SuSp(2.0 / 3 * divU, k_) - fvm::Sp(lossRate, k_));
+            transport(k_, diffusivity, cellSources(k_, source, production, lossRate, divU, k_));
         solveBounded(kEqn, kMin_);
     }
 

@@ -33,6 +33,12 @@ protected:
 
     virtual Sources dissipationSources(const CellField<scalar>& GbyNu) const = 0;
 
+    CellField<scalar> decayRate(scalar factor) const
+    {
+        return pointwise(
+            "decay", [factor](scalar epsilon, scalar k) { return factor * epsilon / k; }, epsilon_, k_);
+    }
+
     void correctNut(scalar Cmu)
     {
         nut_ =
@@ -49,13 +55,16 @@ private:
         const auto [gradU, GbyNu, G, wallCells] = findProduction(epsilon_);
 
         const Sources sources = dissipationSources(GbyNu);
-        fvScalarMatrix epsilonEqn = transport(epsilon_, eddyDiffusivity("DepsilonEff", 1 / sigmaEps_),
-                                              sources.gain - fvm::SuSp(sources.dilatation * divU, epsilon_) -
-                                                  fvm::Sp(sources.lossRate, epsilon_));
+        const auto source =
+            [share = sources.dilatation](scalar gain, scalar loss, scalar dilatation, scalar epsilon)
+        { return detail::CellSource{gain, loss}.lessEitherWay(share * dilatation, epsilon); };
+        fvScalarMatrix epsilonEqn =
+            transport(epsilon_, eddyDiffusivity("DepsilonEff", 1 / sigmaEps_),
+                      detail::cellSources(epsilon_, source, sources.gain, sources.lossRate, divU, epsilon_));
         epsilonEqn.fixValues(wallCells);
         solveBounded(epsilonEqn, epsilonMin_);
 
-        solveK(eddyDiffusivity("DkEff", 1 / sigmak_), G, divU, epsilon_ / k_);
+        solveK(eddyDiffusivity("DkEff", 1 / sigmak_), G, divU, decayRate(1));
         validate();
     }
 
@@ -80,7 +89,8 @@ private:
 
     Sources dissipationSources(const CellField<scalar>& GbyNu) const override
     {
-        return {C1_ * Cmu_ * GbyNu * k_, C2_ * epsilon_ / k_, 2 * C1_ / 3 - C3_};
+        const auto gain = [factor = C1_ * Cmu_](scalar S2, scalar k) { return factor * S2 * k; };
+        return {pointwise("gain", gain, GbyNu, k_), decayRate(C2_), 2 * C1_ / 3 - C3_};
     }
 
     const scalar &Cmu_, &C1_, &C2_, &C3_;
@@ -111,7 +121,7 @@ private:
             const scalar eta = std::sqrt(std::abs(S2)) * k / epsilon;
             return (C1_ - eta * (1 - eta / eta0_) / (1 + beta_ * eta * eta * eta)) * Cmu_ * S2 * k;
         };
-        return {pointwise("gain", gain, GbyNu, k_, epsilon_), C2_ * epsilon_ / k_, 2 * C1_ / 3 - C3_};
+        return {pointwise("gain", gain, GbyNu, k_, epsilon_), decayRate(C2_), 2 * C1_ / 3 - C3_};
     }
 
     const scalar &Cmu_, &C1_, &C2_, &C3_, &eta0_, &beta_;
