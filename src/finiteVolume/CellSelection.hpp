@@ -3,6 +3,7 @@
 #include <fields/reductions.hpp>
 
 #include <functional>
+#include <optional>
 
 namespace halocline
 {
@@ -41,7 +42,9 @@ private:
     void take(const std::vector<std::uint8_t>& selected);
 
     const FvMesh& mesh_;
-    std::function<std::vector<std::uint8_t>()> moving_;
+
+    /// Gives nothing if the time has not moved.
+    std::function<std::optional<std::vector<std::uint8_t>>()> moving_;
     std::vector<localIndex> cells_;
     scalar volume_ = 0;
     bool all_ = false;

@@ -223,6 +223,9 @@ public:
     /// The face fluxes of the equation's terms, which balance as exactly as it was solved. See Economies.
     FaceField<T> flux() const;
 
+    /// `total - flux()` in one pass, and in the memory of `total`.
+    FaceField<T> fluxTakenFrom(FaceField<T> total) const;
+
     /// `solve(UEqn == -fvc::grad(p))` solves with an added right side and leaves the matrix as it is.
     struct WithSource
     {
@@ -245,6 +248,11 @@ private:
     bool takeKeptCouplings();
     Quantity ratePerValue(std::string name) const;
     CellField<T> scaledH(Quantity quantity, const scalar* factors) const;
+    Quantity fluxQuantity() const;
+
+    template<class Use>
+    void forFluxes(T* results, const Use& use) const;
+
     SolveResult solveWith(CellField<T> addedSource);
     SolveResult solveFor(std::span<const T> source, const std::string& entry);
     const Array<scalar>& lower() const

@@ -2,6 +2,7 @@
 
 #include <fields/Economies.hpp>
 #include <finiteVolume/MRFZones.hpp>
+#include <finiteVolume/detail/FaceFlux.hpp>
 #include <finiteVolume/flowReports.hpp>
 #include <finiteVolume/fvOptions.hpp>
 #include <finiteVolume/fvc.hpp>
@@ -62,7 +63,7 @@ CellField<scalar> PressureCorrector::consistentCoefficient() const
 void PressureCorrector::predictFlux()
 {
     HbyA_ = constrainHbyA(UEqn_.H(rAU_), U_);
-    phiHbyA_ = oldFluxCorrection_ ? fvc::flux(*HbyA_) + *oldFluxCorrection_ : fvc::flux(*HbyA_);
+    phiHbyA_ = detail::fluxPlus(*HbyA_, oldFluxCorrection_ ? &*oldFluxCorrection_ : nullptr);
     MRFZonesOf(p_.mesh()).makeRelative(*phiHbyA_);
     adjustPhi(*phiHbyA_, U_, p_);
     if (consistent_)
@@ -85,7 +86,7 @@ void PressureCorrector::solvePressure()
         pEqn.solve(control_.algorithm() != "SIMPLE" && control_.finalInnerIter());
         if (control_.finalNonOrthogonalIter())
         {
-            phi_ = *phiHbyA_ - pEqn.flux();
+            phi_ = pEqn.fluxTakenFrom(*std::exchange(phiHbyA_, std::nullopt));
         }
     }
     phiHbyA_.reset();

@@ -176,6 +176,61 @@ void addForecastWork(const CellField<T>& field, std::vector<std::function<void(I
     }
 }
 
+template<class T>
+SharedGradient<T> findGradient(const CellField<T>& field, const std::string& term, Ghosts ghosts,
+                               bool readsBoundary)
+{
+    checkOperand(field, "fvc::grad");
+    const Activity activity("fvc::grad", field.name());
+    const ScopedTimer timer("gradient", field.name());
+    const FvMesh& mesh = field.mesh();
+    Quantity quantity = field.quantity().derived("grad(" + field.name() + ')', {0, -1});
+    const TokenStream entry = schemesOf(mesh).entry("gradSchemes", term.empty() ? quantity.name : term);
+    const std::string key = gradientKey(field.name(), entry);
+    auto* hold = detail::GradientHold<T>::of(field);
+
+    // What the cache holds must have the boundary values of its own time.
+    const bool withBoundary =
+        readsBoundary || !std::is_arithmetic_v<T> || mesh.shared<CachedTerms>().lists(quantity.name);
+    const std::string heldAs = withBoundary ? key : key + " inside";
+    if (hold != nullptr && hold->gradients.contains(heldAs))
+    {
+        return hold->gradients[heldAs];
+    }
+    const std::shared_ptr<const GradScheme<T>> scheme =
+        schemesOf(mesh).scheme<GradScheme<T>>("gradSchemes", term.empty() ? quantity.name : term);
+
+    typename KeptGradients<T>::Kept unkept;
+    const bool keeps = scheme->isLocal() && mesh.findField<RegisteredField>(field.name()) != nullptr;
+    auto& kept = keeps ? mesh.shared<KeptGradients<T>>().find(key) : unkept;
+    const std::uint64_t version = keeps ? detail::GradientHold<T>::versionOf(field) : 0;
+    if (!kept.gradient || kept.version != version)
+    {
+        const GradientKernel<T> kernel = scheme->kernel(field);
+        kernel({0, mesh.nCells()}, renew<T>(kept, mesh, version));
+    }
+    auto& forecasts = mesh.shared<Forecasts<T>>().ofField;
+    if (const auto found = forecasts.find(field.name());
+        found != forecasts.end() && found->second.version == version)
+    {
+        found->second.schemeByKey.try_emplace(key, scheme);
+    }
+    CellField<Gradient<T>>& gradient = *kept.gradient;
+    gradient.setQuantity(std::move(quantity));
+    const auto finishBoundary = [&, fresh = withBoundary && !std::exchange(kept.hasBoundary, true)]
+    {
+        if (fresh)
+        {
+            setBoundaryGradient(gradient, field);
+        }
+    };
+
+    // A rank cannot know whether its neighbours' fields have changed, so even a kept gradient is exchanged.
+    ghosts == Ghosts::needed ? updateGhostsDuring(gradient, finishBoundary) : finishBoundary();
+    return hold != nullptr && ghosts == Ghosts::needed ? hold->gradients[heldAs] = gradient.share()
+                                                       : gradient.share();
+}
+
 } // namespace
 
 void prepareGrads(const CellField<vector>& U, std::initializer_list<const CellField<scalar>*> scalars)
@@ -201,50 +256,7 @@ void prepareGrads(const CellField<vector>& U, std::initializer_list<const CellFi
 template<class T>
 SharedGradient<T> sharedGrad(const CellField<T>& field, const std::string& term, Ghosts ghosts)
 {
-    checkOperand(field, "fvc::grad");
-    const Activity activity("fvc::grad", field.name());
-    const ScopedTimer timer("gradient", field.name());
-    const FvMesh& mesh = field.mesh();
-    Quantity quantity = field.quantity().derived("grad(" + field.name() + ')', {0, -1});
-    const TokenStream entry = schemesOf(mesh).entry("gradSchemes", term.empty() ? quantity.name : term);
-    const std::string key = gradientKey(field.name(), entry);
-    auto* hold = detail::GradientHold<T>::of(field);
-    if (hold != nullptr && hold->gradients.contains(key))
-    {
-        return hold->gradients[key];
-    }
-    const std::shared_ptr<const GradScheme<T>> scheme =
-        schemesOf(mesh).scheme<GradScheme<T>>("gradSchemes", term.empty() ? quantity.name : term);
-
-    typename KeptGradients<T>::Kept unkept;
-    const bool keeps = scheme->isLocal() && mesh.findField<RegisteredField>(field.name()) != nullptr;
-    auto& kept = keeps ? mesh.shared<KeptGradients<T>>().find(key) : unkept;
-    const std::uint64_t version = keeps ? detail::GradientHold<T>::versionOf(field) : 0;
-    if (!kept.gradient || kept.version != version)
-    {
-        const GradientKernel<T> kernel = scheme->kernel(field);
-        kernel({0, mesh.nCells()}, renew<T>(kept, mesh, version));
-    }
-    auto& forecasts = mesh.shared<Forecasts<T>>().ofField;
-    if (const auto found = forecasts.find(field.name());
-        found != forecasts.end() && found->second.version == version)
-    {
-        found->second.schemeByKey.try_emplace(key, scheme);
-    }
-    CellField<Gradient<T>>& gradient = *kept.gradient;
-    gradient.setQuantity(std::move(quantity));
-    const auto finishBoundary = [&, fresh = !std::exchange(kept.hasBoundary, true)]
-    {
-        if (fresh)
-        {
-            setBoundaryGradient(gradient, field);
-        }
-    };
-
-    // A rank cannot know whether its neighbours' fields have changed, so even a kept gradient is exchanged.
-    ghosts == Ghosts::needed ? updateGhostsDuring(gradient, finishBoundary) : finishBoundary();
-    return hold != nullptr && ghosts == Ghosts::needed ? hold->gradients[key] = gradient.share()
-                                                       : gradient.share();
+    return findGradient(field, term, ghosts, true);
 }
 
 void withStartingGradient(const volVectorField& U, const std::function<void()>& work)
@@ -264,6 +276,12 @@ void withStartingGradient(const volVectorField& U, const std::function<void()>& 
 
 namespace halocline
 {
+
+template<class T>
+SharedGradient<T> detail::gradientInside(const CellField<T>& field, const std::string& term)
+{
+    return fvc::findGradient(field, term, Ghosts::needed, false);
+}
 
 template<class T>
 void detail::updateConditionsBehindCache(VolField<T>& field)
@@ -352,6 +370,7 @@ template bool detail::hasCachedGradient(const VolField<vector>&);
 
 #define HALOCLINE_INSTANTIATE(T)                                                                             \
     template SharedGradient<T> fvc::sharedGrad(const CellField<T>&, const std::string&, Ghosts);             \
+    template SharedGradient<T> detail::gradientInside(const CellField<T>&, const std::string&);              \
     template class detail::GradientHold<T>;                                                                  \
     template void detail::forgetGradients(const CellField<T>&);                                              \
     template void detail::updateConditionsBehindCache(VolField<T>&);

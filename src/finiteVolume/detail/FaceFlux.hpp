@@ -62,4 +62,7 @@ private:
     FaceLookahead ahead_;
 };
 
+/// `fvc::flux(velocity) + *added` in one pass; `added` may be null. Not collective.
+FaceField<scalar> fluxPlus(const CellField<vector>& velocity, const FaceField<scalar>* added);
+
 } // namespace halocline::detail

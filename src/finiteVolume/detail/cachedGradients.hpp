@@ -6,6 +6,10 @@
 namespace halocline::detail
 {
 
+/// Collective. fvc::sharedGrad for a loop over internal faces: the values on the boundary may be unset.
+template<class T>
+SharedGradient<T> gradientInside(const CellField<T>& field, const std::string& term = {});
+
 /// Collective. `field.updateConditions()`, as an equation begins. As in OpenFOAM, a gradient that
 /// fvSolution's `cache` lists is not made again for the boundary values that this changes; except with
 /// -reproducible, since a restart would not have it.

@@ -93,8 +93,13 @@ Shape coneBetween(const Dictionary& settings, const vector2D& outer, const vecto
     const auto start = settings.get<vector>(keyAmong(settings, "point1", "p1"));
     const vector axis = settings.get<vector>(keyAmong(settings, "point2", "p2")) - start;
     return shapeWhere(
-        [=, squaredLength = axis.squaredNorm()](const vector& point)
+        [=, squaredLength = axis.squaredNorm(), widest = outer.maxCoeff()](const vector& point)
         {
+            // Most points are far off, which takes no division or root to see.
+            if ((point - start).cross(axis).squaredNorm() > 2 * widest * widest * squaredLength)
+            {
+                return false;
+            }
             const scalar along = (point - start).dot(axis) / squaredLength;
             const scalar radius = (point - start - along * axis).norm();
             const vector2D shares(1 - along, along);

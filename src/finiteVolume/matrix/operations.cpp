@@ -308,7 +308,15 @@ CellField<scalar> FvMatrix<T>::H1() const
 }
 
 template<class T>
-FaceField<T> FvMatrix<T>::flux() const
+Quantity FvMatrix<T>::fluxQuantity() const
+{
+    return {"flux(" + psi_->name() + ')', quantity_.derived({}, {0, 3}).dimensions, true};
+}
+
+// Calls `use(place in results, flux)` for each face.
+template<class T>
+template<class Use>
+void FvMatrix<T>::forFluxes(T* results, const Use& use) const
 {
     checkOperand(*psi_, "the matrix's flux");
     const FvMesh& mesh = psi_->mesh();
@@ -319,8 +327,6 @@ FaceField<T> FvMatrix<T>::flux() const
                     "before the matrix is assembled",
                     psi_->name());
     }
-    FaceField<T> result(mesh);
-    result.setQuantity({"flux(" + psi_->name() + ')', quantity_.derived({}, {0, 3}).dimensions, true});
     const T* corrections = c.fluxCorrection ? c.fluxCorrection->data() : nullptr;
     const scalar* above = c.upper.data();
     const scalar* below = lower().data();
@@ -328,24 +334,44 @@ FaceField<T> FvMatrix<T>::flux() const
         mesh, {0, mesh.nInternalFaces()},
         [&, ahead = detail::FaceLookahead(mesh)](std::ptrdiff_t face)
         {
-            ahead.byFace(face, above, below, result.data(),
-                         corrections != nullptr ? corrections : result.data(), mesh.owner().data(),
-                         mesh.neighbour().data());
+            ahead.byFace(face, above, below, results, corrections != nullptr ? corrections : results,
+                         mesh.owner().data(), mesh.neighbour().data());
             ahead.bySlot(face, psi_->data());
         },
-        [=, values = psi_->data(), results = result.data()](std::ptrdiff_t face, std::ptrdiff_t owner,
-                                                            std::ptrdiff_t neighbour)
+        [=, values = psi_->data()](std::ptrdiff_t face, std::ptrdiff_t owner, std::ptrdiff_t neighbour)
         {
             const auto implicit =
                 above[face] * simd::load(values + neighbour) - below[face] * simd::load(values + owner);
-            simd::store(results + face,
-                        corrections != nullptr ? implicit + simd::load(corrections + face) : implicit);
+            use(results + face,
+                corrections != nullptr ? implicit + simd::load(corrections + face) : implicit);
         });
     for (localIndex face = mesh.nInternalFaces(); face < mesh.nFaces(); ++face)
     {
-        result[face] = c.boundary[face - mesh.nInternalFaces()].at((*psi_)[mesh.owner()[face]]) +
-                       (corrections != nullptr ? corrections[face] : zero<T>());
+        use(results + face,
+            simd::pack<T>(c.boundary[face - mesh.nInternalFaces()].at((*psi_)[mesh.owner()[face]]) +
+                          (corrections != nullptr ? corrections[face] : zero<T>())));
     }
+}
+
+template<class T>
+FaceField<T> FvMatrix<T>::flux() const
+{
+    FaceField<T> result(psi_->mesh());
+    result.setQuantity(fluxQuantity());
+    forFluxes(result.data(), [](T* place, const simd::Packed<T>& value) { simd::store(place, value); });
+    return result;
+}
+
+template<class T>
+FaceField<T> FvMatrix<T>::fluxTakenFrom(FaceField<T> total) const
+{
+    psi_->requireMeshOf(total);
+    FaceField<T> result = total.ownsValuesAlone() ? std::move(total) : total;
+    const Quantity taken = fluxQuantity();
+    result.setQuantity(matchOf('(' + result.name() + '-' + taken.name + ')', "-", result.quantity(), taken));
+    forFluxes(result.data(),
+              [](T* place, const simd::Packed<T>& value) { simd::store(place, simd::pack(*place) - value); });
+    checkResult(result);
     return result;
 }
 
@@ -359,7 +385,8 @@ FaceField<T> FvMatrix<T>::flux() const
     template CellField<T> FvMatrix<T>::H() const;                                                            \
     template CellField<T> FvMatrix<T>::H(const CellField<scalar>&) const;                                    \
     template CellField<scalar> FvMatrix<T>::H1() const;                                                      \
-    template FaceField<T> FvMatrix<T>::flux() const;
+    template FaceField<T> FvMatrix<T>::flux() const;                                                         \
+    template FaceField<T> FvMatrix<T>::fluxTakenFrom(FaceField<T>) const;
 // NOLINTEND(bugprone-macro-parentheses)
 HALOCLINE_FOR_FIELD_TYPES(HALOCLINE_INSTANTIATE)
 #undef HALOCLINE_INSTANTIATE

@@ -6,6 +6,45 @@
 #include <finiteVolume/detail/Diffusion.hpp>
 #include <finiteVolume/detail/FaceFlux.hpp>
 
+namespace halocline::detail
+{
+
+FaceField<scalar> fluxPlus(const CellField<vector>& velocity, const FaceField<scalar>* added)
+{
+    checkOperand(velocity, "fvc::flux");
+    const FvMesh& mesh = velocity.mesh();
+    Quantity quantity = velocity.quantity().derived("flux(" + velocity.name() + ')', {0, 2});
+    quantity.oriented = true;
+    schemesOf(mesh).requireLinearInterpolation(quantity.name);
+    FaceField<scalar> result(mesh);
+    result.setQuantity(std::move(quantity));
+    const scalar* more = added != nullptr ? added->data() : nullptr;
+    forFaceChunks({0, mesh.nFaces()},
+                  [more, fluxOf = FaceFlux(mesh), values = velocity.data(),
+                   results = result.data()](std::ptrdiff_t first, std::ptrdiff_t count)
+                  {
+                      FaceLookahead::byFace(first, results);
+                      fluxOf(values, first, count, results + first);
+                      if (more != nullptr)
+                      {
+                          FaceLookahead::byFace(first, more);
+                          forChunkFaces(count,
+                                        [&](std::ptrdiff_t i) { results[first + i] += more[first + i]; });
+                      }
+                  });
+    for (const Patch& patch : mesh.patches())
+    {
+        for (localIndex face = patch.start;
+             patch.kind().beyond == PatchKind::Beyond::overlap && face < patch.end(); ++face)
+        {
+            result[face] = more != nullptr ? more[face] : 0;
+        }
+    }
+    return result;
+}
+
+} // namespace halocline::detail
+
 namespace halocline::fvc
 {
 namespace
@@ -159,28 +198,7 @@ FaceField<T> interpolate(const CellField<T>& field, const FaceField<scalar>& flu
 
 FaceField<scalar> flux(const CellField<vector>& velocity)
 {
-    checkOperand(velocity, "fvc::flux");
-    const FvMesh& mesh = velocity.mesh();
-    Quantity quantity = velocity.quantity().derived("flux(" + velocity.name() + ')', {0, 2});
-    quantity.oriented = true;
-    schemesOf(mesh).requireLinearInterpolation(quantity.name);
-    FaceField<scalar> result(mesh);
-    result.setQuantity(std::move(quantity));
-    detail::forFaceChunks({0, mesh.nFaces()},
-                          [fluxOf = detail::FaceFlux(mesh), values = velocity.data(),
-                           results = result.data()](std::ptrdiff_t first, std::ptrdiff_t count)
-                          {
-                              detail::FaceLookahead::byFace(first, results);
-                              fluxOf(values, first, count, results + first);
-                          });
-    for (const Patch& patch : mesh.patches())
-    {
-        if (patch.kind().beyond == PatchKind::Beyond::overlap)
-        {
-            std::ranges::fill(result.on(patch), 0);
-        }
-    }
-    return result;
+    return detail::fluxPlus(velocity, nullptr);
 }
 
 template<class T>

@@ -1,6 +1,7 @@
 #include <finiteVolume/LimitedScheme.hpp>
 
 #include <finiteVolume/detail/FaceLookahead.hpp>
+#include <finiteVolume/detail/cachedGradients.hpp>
 #include <finiteVolume/detail/sumsOfComponents.hpp>
 
 namespace halocline
@@ -9,7 +10,7 @@ namespace halocline
 template<class T>
 ChangesKernel changesKernel(const FaceField<scalar>& flux, const CellField<T>& field)
 {
-    return [flux = flux.share(), field = field.share(), gradient = fvc::sharedGrad(field),
+    return [flux = flux.share(), field = field.share(), gradient = detail::gradientInside(field),
             ahead = detail::FaceLookahead(field.mesh())](IndexRange faces, scalar* changes, scalar* foretold)
     {
         const FvMesh& mesh = flux->mesh();

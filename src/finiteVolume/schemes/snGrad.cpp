@@ -1,6 +1,6 @@
 #include <finiteVolume/Schemes.hpp>
 #include <finiteVolume/detail/FaceFlux.hpp>
-#include <finiteVolume/sharedGrad.hpp>
+#include <finiteVolume/detail/cachedGradients.hpp>
 
 #include <ranges>
 
@@ -150,7 +150,7 @@ protected:
         {
             return {};
         }
-        const auto gradient = fvc::sharedGrad(field);
+        const auto gradient = detail::gradientInside(field);
         return [adjust, gradient, fluxOf = detail::FaceFlux(mesh), ahead = detail::FaceLookahead(mesh),
                 &all = mesh.shared<CorrectionAreas>(), &mesh,
                 field = field.share()](IndexRange block, const scalar* factors, simd::Packed<T>* sums)

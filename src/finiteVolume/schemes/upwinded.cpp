@@ -2,8 +2,8 @@
 
 #include <finiteVolume/Schemes.hpp>
 #include <finiteVolume/detail/FaceLookahead.hpp>
+#include <finiteVolume/detail/cachedGradients.hpp>
 #include <finiteVolume/detail/sumsOfComponents.hpp>
-#include <finiteVolume/sharedGrad.hpp>
 
 namespace halocline
 {
@@ -53,6 +53,31 @@ public:
     }
 };
 
+/// The change along each face's cell's gradient, from that cell's centre to the face's.
+template<class T>
+void findSteps(std::ptrdiff_t count, const localIndex* cells, const Gradient<T>* gradients,
+               const vector* centres, const vector* faceCentres, simd::Packed<T>* steps)
+{
+    if constexpr (std::is_arithmetic_v<T>)
+    {
+        detail::sumComponents(count, steps,
+                              [&](std::ptrdiff_t i)
+                              {
+                                  return simd::load(gradients + cells[i]) *
+                                         (simd::load(faceCentres + i) - simd::load(centres + cells[i]));
+                              });
+    }
+    else
+    {
+#pragma GCC unroll 2
+        for (std::ptrdiff_t i = 0; i < count; ++i)
+        {
+            steps[i] =
+                PackedGradient<T>::load(gradients + cells[i]).between(centres[cells[i]], faceCentres[i]);
+        }
+    }
+}
+
 /// Extends the upwind cell's value to the face along its gradient (Warming and Beam 1976).
 template<class T>
 class LinearUpwind : public Upwind<T>
@@ -77,7 +102,7 @@ protected:
     {
         const FvMesh& mesh = field.mesh();
         return [shorten, &mesh, flux = flux.share(), field = field.share(),
-                gradient = fvc::sharedGrad(field, gradientTerm_),
+                gradient = detail::gradientInside(field, gradientTerm_),
                 faceCentres = mesh.shared<FaceCentres>().data(), ahead = detail::FaceLookahead(mesh)](
                    IndexRange faces, const scalar* factors, simd::Packed<T>* sums)
         {
@@ -99,12 +124,7 @@ protected:
                                               shares[i] = 1;
                                           });
                     simd::Packed<T> steps[detail::FaceLookahead::chunkSize];
-#pragma GCC unroll 2
-                    for (std::ptrdiff_t i = 0; i < count; ++i)
-                    {
-                        steps[i] = PackedGradient<T>::load(gradients + cells[i])
-                                       .between(centres[cells[i]], faceCentres[first + i]);
-                    }
+                    findSteps<T>(count, cells, gradients, centres, faceCentres + first, steps);
                     shorten(first, count, steps, shares);
                     const std::ptrdiff_t offset = first - faces.begin;
                     for (std::ptrdiff_t i = 0; i < count; ++i)

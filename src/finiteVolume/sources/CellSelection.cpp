@@ -183,13 +183,10 @@ CellSelection::CellSelection(const FvMesh& mesh, const Dictionary& settings) : m
                                 { return entry.dictionary.found("solidBodyMotionFunction"); }))
         {
             // A source acts several times in a step.
-            moving_ = [marker, &mesh, marks = CellMarks(), markedAt = std::optional<double>()]() mutable
+            moving_ = [marker, &mesh, markedAt = std::optional<double>()]() mutable
             {
-                if (const double time = mesh.time().value(); std::exchange(markedAt, time) != time)
-                {
-                    marks = marker(time);
-                }
-                return marks;
+                const double time = mesh.time().value();
+                return std::exchange(markedAt, time) != time ? std::optional(marker(time)) : std::nullopt;
             };
         }
     }
@@ -216,9 +213,9 @@ CellSelection::CellSelection(const FvMesh& mesh, const Dictionary& settings) : m
 
 void CellSelection::update()
 {
-    if (moving_)
+    if (const std::optional<CellMarks> marks = moving_ ? moving_() : std::nullopt)
     {
-        take(moving_());
+        take(*marks);
     }
 }
 

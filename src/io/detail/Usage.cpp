@@ -49,8 +49,14 @@ bool nearlyEqual(std::string_view a, std::string_view b)
 
 void Usage::suggest(std::string_view key, std::string_view wanted)
 {
-    const std::size_t distance = editDistance(key, wanted);
-    if (distance <= std::min<std::size_t>(std::max(key.size(), wanted.size()) / 4, 3))
+    // Solvers look for optional keys in every step, so the lengths are asked first.
+    const std::size_t longer = std::max(key.size(), wanted.size());
+    const std::size_t most = std::min<std::size_t>(longer / 4, 3);
+    if (longer - std::min(key.size(), wanted.size()) > most)
+    {
+        return;
+    }
+    if (const std::size_t distance = editDistance(key, wanted); distance <= most)
     {
         const std::lock_guard lock(mutex_);
         if (suggestion_.empty() || distance < editDistance(key, suggestion_))
