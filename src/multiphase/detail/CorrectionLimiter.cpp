@@ -11,6 +11,39 @@ constexpr std::size_t giving = 1;
 /// A cell allows no correction if all of them together would change it by less than this.
 constexpr scalar negligibleChange = std::numeric_limits<scalar>::epsilon() / 100;
 
+/// Both ways in one register. A correction's sign is random, so a branch on it would often be mispredicted.
+using Lanes = simd::Lanes<scalar, 2>;
+using Pair = Lanes::Pack;
+
+Pair lesser(const Pair& a, const Pair& b)
+{
+    return a < b ? a : b;
+}
+
+Pair greater(const Pair& a, const Pair& b)
+{
+    return b < a ? a : b;
+}
+
+Pair swapped(const Pair& pair)
+{
+    return Pair{pair[giving], pair[taking]};
+}
+
+Pair waysOf(scalar outflow)
+{
+    return greater(Pair{-outflow, outflow}, Pair{});
+}
+
+/// What leaves makes room for what enters, and the reverse.
+Pair sharesOf(const Pair& room, const Pair& wanted, const Pair& limited)
+{
+    const Pair ones = Pair{} + 1;
+    const Pair free = room + swapped(limited);
+    const Pair part = greater(free, Pair{}) / greater(wanted, std::numeric_limits<scalar>::min() * ones);
+    return free >= wanted ? ones : lesser(part, ones);
+}
+
 } // namespace
 
 CorrectionLimiter::CorrectionLimiter(const MULES::Controls& controls, const volScalarField& psi,
@@ -50,19 +83,6 @@ void CorrectionLimiter::describeBoundary(const FaceField<scalar>* flux)
     }
 }
 
-// What leaves makes room for what enters, and the reverse.
-inline CorrectionLimiter::Shares CorrectionLimiter::sharesOf(const Tight& cell, scalar limitedIn,
-                                                             scalar limitedOut)
-{
-    const auto share = [](scalar room, scalar wanted)
-    {
-        // Without a branch, which would often be mispredicted.
-        const scalar part = simd::max(room, 0) / simd::max(wanted, std::numeric_limits<scalar>::min());
-        return simd::max(simd::min(part, 1), static_cast<scalar>(room >= wanted));
-    };
-    return {share(cell.gain + limitedOut, cell.incoming), share(cell.loss + limitedIn, cell.outgoing)};
-}
-
 void CorrectionLimiter::survey()
 {
     const CellSides& sides = mesh_.shared<CellSides>();
@@ -70,7 +90,8 @@ void CorrectionLimiter::survey()
     const scalar* const values = psi_.data();
     const scalar extraOnBoundary =
         std::max<scalar>(controls_.boundaryExtremaCoeff - controls_.extremaCoeff, 0);
-    tight_.reserve(mesh_.nCells());
+    tight_.resize(mesh_.nCells());
+    std::size_t nTight = 0;
     active_.reserve(mesh_.nCells());
     for (localIndex cell = 0; cell < mesh_.nCells(); ++cell)
     {
@@ -90,15 +111,11 @@ void CorrectionLimiter::survey()
             }
         }
 
-        Tight found{cell, 0, 0, 0, 0};
+        Pair wanted{};
         scalar highest = 0;
         scalar lowest = 1;
         const auto count = [&](const CellSide& side)
-        {
-            const scalar out = side.sign() * corrections[side.face()];
-            found.outgoing += simd::max(out, 0);
-            found.incoming -= simd::min(out, 0);
-        };
+        { wanted += waysOf(side.sign() * corrections[side.face()]); };
         const auto widen = [&](const CellSide& side)
         {
             highest = simd::max(highest, values[side.other()]);
@@ -122,7 +139,7 @@ void CorrectionLimiter::survey()
                 lowest -= extraOnBoundary;
             }
         }
-        if (found.incoming + found.outgoing <= negligible)
+        if (wanted[taking] + wanted[giving] <= negligible)
         {
             continue;
         }
@@ -131,43 +148,42 @@ void CorrectionLimiter::survey()
         lowest = simd::max(lowest - controls_.extremaCoeff, 0);
         highest = simd::min(simd::lerp(controls_.smoothLimiter, values[cell], highest), 1);
         lowest = simd::max(simd::lerp(controls_.smoothLimiter, values[cell], lowest), 0);
-        found.gain = inertia_[cell] * (highest - predicted_[cell]);
-        found.loss = inertia_[cell] * (predicted_[cell] - lowest);
+        const Pair room = inertia_[cell] * Pair{highest - predicted_[cell], predicted_[cell] - lowest};
+        Lanes::store(shares_[cell].data(), sharesOf(room, wanted, wanted));
 
-        shares_[cell] = sharesOf(found, found.incoming, found.outgoing);
-        if (found.gain < found.incoming || found.loss < found.outgoing)
-        {
-            tight_.push_back(found);
-        }
+        Tight& tight = tight_[nTight];
+        Lanes::store(tight.room.data(), room);
+        Lanes::store(tight.wanted.data(), wanted);
+        tight.cell = cell;
+        const auto lacks = room < wanted;
+        nTight += (lacks[taking] | lacks[giving]) & 1;
     }
+    tight_.resize(nTight);
 }
 
 void CorrectionLimiter::tighten()
 {
-    Array<Shares> next(tight_.size());
+    Array<Ways> next(tight_.size());
     forEach({0, static_cast<localIndex>(tight_.size())},
             [&, &sides = mesh_.shared<CellSides>(), corrections = correction_.data(),
              shares = shares_.data()](std::ptrdiff_t i)
             {
                 const localIndex cell = tight_[i].cell;
-                const Shares own = shares[cell];
-                scalar limitedIn = 0;
-                scalar limitedOut = 0;
+                const Pair own = Lanes::load(shares[cell].data());
+                Pair limited{};
                 for (const CellSide& side : sides.internal(cell))
                 {
-                    const scalar out = side.sign() * corrections[side.face()];
-                    const Shares& other = shares[side.other()];
-                    limitedOut += simd::max(out, 0) * simd::min(own[giving], other[taking]);
-                    limitedIn -= simd::min(out, 0) * simd::min(own[taking], other[giving]);
+                    limited += waysOf(side.sign() * corrections[side.face()]) *
+                               lesser(own, swapped(Lanes::load(shares[side.other()].data())));
                 }
                 for (const CellSide& side : sides.boundary(cell))
                 {
-                    const bool limited = limited_[side.face() - mesh_.nInternalFaces()] != 0;
-                    limitedOut += simd::max(corrections[side.face()], 0) * (limited ? own[giving] : 1);
-                    limitedIn -= simd::min(corrections[side.face()], 0) * (limited ? own[taking] : 1);
+                    const Pair ways = waysOf(corrections[side.face()]);
+                    limited += limited_[side.face() - mesh_.nInternalFaces()] != 0 ? ways * own : ways;
                 }
-                const Shares allowed = sharesOf(tight_[i], limitedIn, limitedOut);
-                next[i] = {simd::min(own[taking], allowed[taking]), simd::min(own[giving], allowed[giving])};
+                const Pair allowed = sharesOf(Lanes::load(tight_[i].room.data()),
+                                              Lanes::load(tight_[i].wanted.data()), limited);
+                Lanes::store(next[i].data(), lesser(own, allowed));
             });
     for (std::size_t i = 0; i < tight_.size(); ++i)
     {
@@ -177,7 +193,7 @@ void CorrectionLimiter::tighten()
 
 void CorrectionLimiter::exchange()
 {
-    mesh_.ghostPlan().begin(std::span<Shares>(shares_)).end();
+    mesh_.ghostPlan().begin(std::span<Ways>(shares_)).end();
 }
 
 void CorrectionLimiter::apply()
@@ -191,7 +207,7 @@ void CorrectionLimiter::apply()
              });
     for (localIndex face = mesh_.nInternalFaces(); face < mesh_.nFaces(); ++face)
     {
-        const Shares& own = shares_[mesh_.owner()[face]];
+        const Ways& own = shares_[mesh_.owner()[face]];
         if (limited_[face - mesh_.nInternalFaces()] != 0)
         {
             corrections[face] *= own[corrections[face] > 0 ? giving : taking];

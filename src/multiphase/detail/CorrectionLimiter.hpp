@@ -22,20 +22,17 @@ public:
     void apply();
 
 private:
-    /// The shares of its incoming and of its outgoing corrections that a cell allows.
-    using Shares = std::array<scalar, 2>;
+    /// A number for a cell's incoming corrections, and one for its outgoing ones.
+    using Ways = std::array<scalar, 2>;
 
-    /// A cell that cannot take all its corrections, and what it may gain and lose, as fluxes.
+    /// A cell that cannot take all its corrections: what it may gain and lose, as fluxes, and what they
+    /// bring.
     struct Tight
     {
+        Ways room;
+        Ways wanted;
         localIndex cell;
-        scalar gain;
-        scalar loss;
-        scalar incoming;
-        scalar outgoing;
     };
-
-    static Shares sharesOf(const Tight& cell, scalar limitedIn, scalar limitedOut);
 
     void describeBoundary(const FaceField<scalar>* flux);
     void survey();
@@ -53,7 +50,8 @@ private:
     std::vector<char> fixesValue_;
     std::vector<char> limited_;
 
-    Array<Shares> shares_;
+    /// What each cell allows.
+    Array<Ways> shares_;
     Array<Tight> tight_;
 
     /// The cells that any correction reaches.
