@@ -19,13 +19,17 @@ FaceValuesKernel partlyUpwind(const FaceField<scalar>& flux, scalar upwindShare)
         {
             detail::FaceLookahead::byFace(face, flux->data());
         }
-        forEach({0, faces.size()},
-                [=, out = flux->data() + faces.begin,
-                 linear = flux->mesh().weights().data() + faces.begin](std::ptrdiff_t i)
-                {
-                    const scalar upwind = out[i] >= 0 ? upwindShare : 0;
-                    values[i] = upwindShare == 1 ? upwind : upwind + (1 - upwindShare) * linear[i];
-                });
+        const scalar* out = flux->data() + faces.begin;
+        const scalar* linear = flux->mesh().weights().data() + faces.begin;
+
+        // With the choice inside it, the loop would not be vectorised.
+        if (upwindShare == 1)
+        {
+            return forEach({0, faces.size()},
+                           [=](std::ptrdiff_t i) { values[i] = out[i] >= 0 ? 1 : scalar{0}; });
+        }
+        forEach({0, faces.size()}, [=](std::ptrdiff_t i)
+                { values[i] = (out[i] >= 0 ? 1 : scalar{0}) * upwindShare + (1 - upwindShare) * linear[i]; });
     };
 }
 
