@@ -94,8 +94,9 @@ struct Lanes
     template<class U>
     static void store(U* to, const Pack& pack)
     {
-        const auto converted = __builtin_convertvector(pack, typename As<U>::Pack);
-        std::memcpy(to, &converted, sizeof(converted));
+        // A copy of bytes could alias anything, and would make loops reload their pointers.
+        using Unaligned [[gnu::aligned(alignof(U))]] = typename As<U>::Pack;
+        *reinterpret_cast<Unaligned*>(to) = __builtin_convertvector(pack, typename As<U>::Pack);
     }
 
     /// The pack of `valueOfLane(0)`, `valueOfLane(1)` and so on.

@@ -15,7 +15,7 @@ std::size_t GradientStencil::bytesOn(const FvMesh& mesh)
 }
 
 GradientStencil::GradientStencil(const FvMesh& mesh, const Weigher& weigh)
-    : slices_(mesh.shared<SideSlices>()), weights_(slices_.nRungs(), RungVectors{})
+    : slices_(mesh.shared<SideSlices>()), weights_(3 * slices_.nRungs(), RungVectors::value_type{})
 {
     std::vector<CellSide> sides;
     std::vector<vector> ofCell;
@@ -37,13 +37,23 @@ GradientStencil::GradientStencil(const FvMesh& mesh, const Weigher& weigh)
         {
             for (int direction = 0; direction < 3; ++direction)
             {
-                weights_[rungs[i]][direction][lane] = ofCell[i][direction];
+                weights_[3 * rungs[i] + direction][lane] = ofCell[i][direction];
             }
+            planar_ = planar_ && ofCell[i].z() == 0;
         }
+    }
+    if (planar_)
+    {
+        for (std::size_t i = 0; i < 2 * slices_.nRungs(); ++i)
+        {
+            weights_[i] = weights_[i + i / 2];
+        }
+        weights_.resize(2 * slices_.nRungs());
+        weights_.shrink_to_fit();
     }
 }
 
-template<class ValuesOf>
+template<int NDirections, class ValuesOf>
 void GradientStencil::sumAbreast(IndexRange cells, vector* sums, const ValuesOf& valuesOf) const
 {
     using Lanes = SideSlices::Lanes;
@@ -56,12 +66,16 @@ void GradientStencil::sumAbreast(IndexRange cells, vector* sums, const ValuesOf&
                   Lanes::Pack z = {};
                   for (const std::ptrdiff_t rung : slices.rungsOf(first))
                   {
-                      const RungVectors& weights = allWeights[rung];
-                      simd::prefetch(&weights + SideSlices::lookAhead);
+                      const auto* weights = allWeights + NDirections * rung;
+                      simd::prefetch(weights + NDirections * SideSlices::lookAhead);
                       const auto values = valuesAt(rung);
                       x += values * Lanes::load(weights[0].data());
                       y += values * Lanes::load(weights[1].data());
-                      z += values * Lanes::load(weights[2].data());
+                      if constexpr (NDirections == 3)
+                      {
+                          simd::prefetch(weights + NDirections * SideSlices::lookAhead + 2);
+                          z += values * Lanes::load(weights[2].data());
+                      }
                   }
                   forLanes(
                       [&](int lane)
@@ -74,17 +88,18 @@ void GradientStencil::sumAbreast(IndexRange cells, vector* sums, const ValuesOf&
               });
 }
 
+template<int NDirections>
 void GradientStencil::apply(IndexRange cells, const scalar* values, vector* gradients) const
 {
-    sumAbreast(cells, gradients,
-               [values, others = slices_.others()](std::ptrdiff_t first)
-               {
-                   return [=, own = SideSlices::Lanes::load(values + first)](std::ptrdiff_t rung)
-                   {
-                       simd::prefetch(values + others[rung + SideSlices::lookAhead][0]);
-                       return SideSlices::Lanes::gather(values, others[rung].data()) - own;
-                   };
-               });
+    sumAbreast<NDirections>(cells, gradients,
+                            [values, others = slices_.others()](std::ptrdiff_t first)
+                            {
+                                return [=, own = SideSlices::Lanes::load(values + first)](std::ptrdiff_t rung)
+                                {
+                                    simd::prefetch(values + others[rung + SideSlices::lookAhead][0]);
+                                    return SideSlices::Lanes::gather(values, others[rung].data()) - own;
+                                };
+                            });
 }
 
 void GradientStencil::sumFaceValues(const FaceField<scalar>& field, vector* sums) const
@@ -92,10 +107,12 @@ void GradientStencil::sumFaceValues(const FaceField<scalar>& field, vector* sums
     const auto onFaces =
         [values = field.data(), faces = field.mesh().shared<RungFaces>().faces.data()](std::ptrdiff_t rung)
     { return SideSlices::Lanes::gather(values, faces[rung].data()); };
-    sumAbreast({0, field.mesh().nCells()}, sums, [=](std::ptrdiff_t /*first*/) { return onFaces; });
+    const auto valuesOf = [=](std::ptrdiff_t /*first*/) { return onFaces; };
+    const IndexRange cells{0, field.mesh().nCells()};
+    planar_ ? sumAbreast<2>(cells, sums, valuesOf) : sumAbreast<3>(cells, sums, valuesOf);
 }
 
-template<class T>
+template<int NDirections, class T>
 void GradientStencil::apply(IndexRange cells, const T* values, Gradient<T>* gradients) const
 {
     forEach(cells,
@@ -106,13 +123,16 @@ void GradientStencil::apply(IndexRange cells, const T* values, Gradient<T>* grad
                 PackedGradient<T> sum;
                 for (const std::ptrdiff_t rung : slices_.rungsOf(cell))
                 {
-                    const RungVectors& weights = weights_[rung];
-                    simd::prefetch((&weights)[SideSlices::lookAhead].data()->data() + 3 * lane,
+                    const auto* weights = weights_.data() + NDirections * rung;
+                    simd::prefetch(weights[NDirections * SideSlices::lookAhead].data() + NDirections * lane,
                                    values + slices_.others()[rung + SideSlices::lookAhead][lane]);
                     const auto change = simd::load(values + slices_.others()[rung][lane]) - own;
                     sum.x += weights[0][lane] * change;
                     sum.y += weights[1][lane] * change;
-                    sum.z += weights[2][lane] * change;
+                    if constexpr (NDirections == 3)
+                    {
+                        sum.z += weights[2][lane] * change;
+                    }
                 }
                 sum.store(gradients + cell, scalar{1});
             });
@@ -122,7 +142,7 @@ template<class T>
 GradientKernel<T> GradientStencil::kernel(const CellField<T>& field) const
 {
     return [this, field = field.share()](IndexRange cells, Gradient<T>* gradients)
-    { apply(cells, field->data(), gradients); };
+    { planar_ ? apply<2>(cells, field->data(), gradients) : apply<3>(cells, field->data(), gradients); };
 }
 
 #define HALOCLINE_INSTANTIATE(T)                                                                             \

@@ -30,16 +30,20 @@ public:
 
 private:
     /// `valuesOf(first cell of a slice)` gives the function of a rung that gives its lanes' values.
-    template<class ValuesOf>
+    template<int NDirections, class ValuesOf>
     void sumAbreast(IndexRange cells, vector* sums, const ValuesOf& valuesOf) const;
 
+    template<int NDirections>
     void apply(IndexRange cells, const scalar* values, vector* gradients) const;
 
-    template<class T>
+    template<int NDirections, class T>
     void apply(IndexRange cells, const T* values, Gradient<T>* gradients) const;
 
     const SideSlices& slices_;
-    Array<RungVectors> weights_;
+
+    /// By rung and direction. Where all vectors lie in the plane of x and y, that of z is left out.
+    Array<RungVectors::value_type> weights_;
+    bool planar_ = true;
 };
 
 } // namespace halocline::detail

@@ -24,20 +24,31 @@ auto loadRows(const scalar* values, std::ptrdiff_t stride, localIndex row, local
     return stride == 1 ? L::load(first) : L::generate([=](int lane) { return first[3 * lane]; });
 }
 
-template<class L>
-auto loadCoefficients(const scalar* const* sides, const EntryOrigin* origins, const OriginRun* runs,
-                      std::size_t position)
+/// Calls `take(position, coefficients)` for each register's worth of the slot that starts at `slot`.
+template<class L, class Take>
+void forCoefficients(const scalar* const* sides, const EntryOrigin* origins, const OriginRun* runs,
+                     std::size_t slot, const Take& take)
 {
-    if (const OriginRun run = runs == nullptr ? OriginRun{} : runs[position / sliceRows]; run.stride != 0)
+    constexpr int nParts = sliceRows / L::width;
+    if (const OriginRun run = runs == nullptr ? OriginRun{} : runs[slot / sliceRows]; run.stride != 0)
     {
         const std::ptrdiff_t stride = run.stride;
-        const scalar* first = sides[run.first.side()] + run.first.face() +
-                              stride * static_cast<std::ptrdiff_t>(position % sliceRows);
-        return L::generate([=](int lane) { return first[stride * lane]; });
+        const scalar* first = sides[run.first.side()] + run.first.face();
+        return forComponents<nParts>(
+            [&](int part)
+            {
+                take(slot + part * L::width,
+                     L::generate([=](int lane) { return first[stride * (part * L::width + lane)]; }));
+            });
     }
-    prefetchAhead(origins + position);
-    return L::generate([=, from = origins + position](int lane)
-                       { return sides[from[lane].side()][from[lane].face()]; });
+    prefetchAhead(origins + slot);
+    forComponents<nParts>(
+        [&](int part)
+        {
+            take(slot + part * L::width,
+                 L::generate([=, from = origins + slot + part * L::width](int lane)
+                             { return sides[from[lane].side()][from[lane].face()]; }));
+        });
 }
 
 double powerOfTwoNear(double value)
@@ -180,19 +191,25 @@ std::ptrdiff_t Equation::gatherCoefficients(RowRange rows, bool fillValues)
     const bool whole = gathering_ == Gathering::whole;
     const std::ptrdiff_t first = whole ? 0 : positions.begin;
     gathered_.resize(whole ? matrix_.pattern().nPositions() : positions.end - first);
-    forRows<double>(std::span(&positions, 1),
-                    [fillValues, first, gathered = gathered_.data(), sides = sides.data(), scale = scale_,
-                     origins = matrix_.origins(), runs = matrix_.runs(),
-                     values = matrix_.values().data()]<class L>(L, localIndex position)
-                    {
-                        const auto value = loadCoefficients<L>(sides, origins, runs, position);
-                        L::store(gathered + (position - first), value);
-                        if (fillValues)
-                        {
-                            prefetchAhead(values + position);
-                            L::store(values + position, scale * value);
-                        }
-                    });
+    simd::dispatch(
+        [=, gathered = gathered_.data(), sides = sides.data(), scale = scale_, origins = matrix_.origins(),
+         runs = matrix_.runs(), values = matrix_.values().data()](auto bytes)
+        {
+            using L = simd::Lanes<double, bytes / sizeof(double)>;
+            const auto take = [=](std::ptrdiff_t position, const typename L::Pack& value)
+            {
+                L::store(gathered + (position - first), value);
+                if (fillValues)
+                {
+                    L::store(values + position, scale * value);
+                }
+            };
+            for (std::ptrdiff_t slot = positions.begin, end = positions.end; slot < end; slot += sliceRows)
+            {
+                prefetchAhead(values + slot);
+                forCoefficients<L>(sides, origins, runs, slot, take);
+            }
+        });
     return first;
 }
 
