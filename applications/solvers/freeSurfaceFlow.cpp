@@ -30,7 +30,7 @@ void solveFreeSurfaceFlow(Simulation& run)
                                 turbulence->divDevRhoReff(rho, U) ==
                             fvm::sources(rho, U));
         relaxAndConstrain(UEqn);
-        auto force = mixture.withSurfaceTension(pressure.buoyancy());
+        auto force = mixture.buoyancyAndTension(pressure);
         if (pimple.momentumPredictor())
         {
             solveAndCorrect(UEqn == pressure.netForce(force));

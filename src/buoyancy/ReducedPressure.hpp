@@ -22,6 +22,9 @@ public:
     /// Where the level is set.
     const ReferenceCell& reference() const { return reference_; }
 
+    /// `-g.x` on faces.
+    const FaceField<scalar>& minusGhf() const { return minusGhf_; }
+
     /// The force `-g.x grad(rho)` on faces.
     FaceField<scalar> buoyancy() const;
 

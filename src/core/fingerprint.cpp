@@ -16,30 +16,37 @@ std::uint64_t foldedProduct(std::uint64_t a, std::uint64_t b)
     return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
 }
 
+std::uint64_t wordAt(const std::byte* from, std::size_t index)
+{
+    std::uint64_t word = 0;
+    std::memcpy(&word, from + index * sizeof(word), sizeof(word));
+    return word;
+}
+
 } // namespace
 
 // std::hash is one chain of multiplications, and takes four times as long as these four.
 std::uint64_t fingerprint(std::span<const std::byte> bytes)
 {
     std::array<std::uint64_t, 4> chains{1, 2, 3, 4};
-    std::array<std::uint64_t, 8> words{};
-    const auto absorb = [&](const std::byte* from, std::size_t size)
+    constexpr std::size_t stripe = 2 * sizeof(chains);
+    const auto absorb = [&](const std::byte* from)
     {
-        std::memcpy(words.data(), from, size);
         for (std::size_t i = 0; i < chains.size(); ++i)
         {
-            chains[i] = foldedProduct(words[2 * i], words[2 * i + 1] ^ chains[i]);
+            chains[i] = foldedProduct(wordAt(from, 2 * i), wordAt(from, 2 * i + 1) ^ chains[i]);
         }
     };
     std::size_t done = 0;
-    for (; done + sizeof(words) <= bytes.size(); done += sizeof(words))
+    for (; done + stripe <= bytes.size(); done += stripe)
     {
-        absorb(bytes.data() + done, sizeof(words));
+        absorb(bytes.data() + done);
     }
     if (done < bytes.size())
     {
-        words = {};
-        absorb(bytes.data() + done, bytes.size() - done);
+        std::array<std::byte, stripe> rest{};
+        std::memcpy(rest.data(), bytes.data() + done, bytes.size() - done);
+        absorb(rest.data());
     }
     std::uint64_t result = bytes.size();
     for (const std::uint64_t chain : chains)

@@ -120,20 +120,30 @@ CellField<scalar> Interface::curvature() const
 
 FaceField<scalar> Interface::tension(const dimensionedScalar& sigma) const
 {
-    const FvMesh& mesh = alpha_.mesh();
     const auto sigmaK = sigma * curvature();
     auto force = fvc::snGradFlux(sigmaK, alpha_);
+    std::ranges::fill(force.values().subspan(alpha_.mesh().nInternalFaces()), 0);
+    addBoundaryTension(sigmaK, force);
+    return force;
+}
+
+void Interface::addBoundaryTension(const CellField<scalar>& sigmaK, FaceField<scalar>& force) const
+{
+    const FvMesh& mesh = alpha_.mesh();
     for (const auto& condition : alpha_.conditions())
     {
+        if (condition->hasZeroGradient())
+        {
+            continue;
+        }
         const auto* contact = dynamic_cast<const ContactAngle*>(condition.get());
         const Patch& patch = condition->patch();
         for (localIndex face = patch.start; face < patch.end(); ++face)
         {
-            force[face] = sigmaK[mesh.slot(face)] * mesh.magSf(face) *
-                          boundaryGradient(alpha_, *condition, contact, face - patch.start);
+            force[face] += sigmaK[mesh.slot(face)] * mesh.magSf(face) *
+                           boundaryGradient(alpha_, *condition, contact, face - patch.start);
         }
     }
-    return force;
 }
 
 } // namespace halocline

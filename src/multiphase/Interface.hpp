@@ -29,7 +29,12 @@ public:
     FaceField<scalar> tension(const dimensionedScalar& sigma) const;
 
 private:
+    friend class TwoPhaseMixture;
+
     void correctBoundary(const CellField<vector>& gradient);
+
+    /// Adds tension() to a force, on the boundary alone.
+    void addBoundaryTension(const CellField<scalar>& sigmaK, FaceField<scalar>& force) const;
 
     volScalarField& alpha_;
     int nSmoothings_;

@@ -1,8 +1,10 @@
 #include <multiphase/TwoPhaseMixture.hpp>
 
+#include <buoyancy/ReducedPressure.hpp>
 #include <fields/algebra.hpp>
 #include <fields/dimensionSets.hpp>
 #include <finiteVolume/FvSchemes.hpp>
+#include <finiteVolume/fvc.hpp>
 #include <multiphase/detail/PhaseSettings.hpp>
 
 namespace halocline
@@ -42,6 +44,17 @@ scalar readSurfaceTension(const Dictionary& file)
         throw holder.error("sigma", "sigma cannot be negative");
     }
     return sigma;
+}
+
+/// Whether fvSchemes names a scheme for the field's gradient, and does not leave it to the defaults.
+bool hasOwnGradientScheme(const volScalarField& field)
+{
+    const auto names = [&](const char* section, const std::string& operation)
+    {
+        const Dictionary* entries = schemesOf(field.mesh()).file().findDict(section);
+        return entries != nullptr && entries->peekEntry(operation + '(' + field.name() + ')') != nullptr;
+    };
+    return names("gradSchemes", "grad") || names("snGradSchemes", "snGrad");
 }
 
 /// The viscosity changes with the fraction, and not whenever the turbulence model asks.
@@ -154,6 +167,28 @@ FaceField<scalar> TwoPhaseMixture::withSurfaceTension(FaceField<scalar> force) c
         return force;
     }
     return std::move(force) + interface_.tension({"sigma", dimSurfaceTension, properties_.sigma});
+}
+
+FaceField<scalar> TwoPhaseMixture::buoyancyAndTension(const ReducedPressure& pressure) const
+{
+    // A contact angle moves the fraction on its wall after the density has been taken.
+    if (interface_.meetsWalls() || hasOwnGradientScheme(alpha1_) || hasOwnGradientScheme(rho_))
+    {
+        return withSurfaceTension(pressure.buoyancy());
+    }
+    auto pressureJump = dimensionedScalar("deltaRho", dimDensity, rho1() - rho2()) * pressure.minusGhf();
+    if (properties_.sigma == 0)
+    {
+        return fvc::snGradFlux(pressureJump, alpha1_);
+    }
+    const auto sigmaK =
+        dimensionedScalar("sigma", dimSurfaceTension, properties_.sigma) * interface_.curvature();
+    const auto capillary = fvc::interpolate(sigmaK);
+    forEach({0, alpha1_.mesh().nInternalFaces()}, [jumps = pressureJump.data(), added = capillary.data()](
+                                                      std::ptrdiff_t face) { jumps[face] += added[face]; });
+    auto force = fvc::snGradFlux(pressureJump, alpha1_);
+    interface_.addBoundaryTension(sigmaK, force);
+    return force;
 }
 
 void TwoPhaseMixture::correctInterface()

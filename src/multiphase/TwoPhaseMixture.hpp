@@ -6,6 +6,8 @@
 namespace halocline
 {
 
+class ReducedPressure;
+
 /// Two incompressible fluids that do not mix, as one whose properties follow the first one's fraction of each
 /// cell (Hirt and Nichols 1981). It reads `phases`, each one's `rho` and viscosity model, and `sigma`, and
 /// follows their edits. It is the mesh's TransportModel, and owns the fields `alpha.<phase>` and `rho`. All
@@ -36,6 +38,10 @@ public:
 
     /// Adds the force of surface tension to one on faces.
     FaceField<scalar> withSurfaceTension(FaceField<scalar> force) const;
+
+    /// `withSurfaceTension(pressure.buoyancy())` for a pressure that has this mixture's density, as correct()
+    /// left it. Both forces lie along the fraction's gradient, which is then taken once.
+    FaceField<scalar> buoyancyAndTension(const ReducedPressure& pressure) const;
 
     /// Lets alpha2 and the interface follow alpha1.
     void correctInterface();

@@ -240,8 +240,9 @@ void Equation::findResiduals(Unknowns unknowns, bool fillValues)
                                              { flow[c] += value * (columns(parts[c].x) - own[c]); });
                         });
         const auto sharedDiag = loadRows<L>(system.diag.data(), 1, row, nRows);
+        const auto place = static_cast<unsigned>(row);
         const double* extra =
-            extraValues + std::ptrdiff_t{extraBlocks[row / sliceRows]} * sliceRows + row % sliceRows;
+            extraValues + std::ptrdiff_t{extraBlocks[place / sliceRows]} * sliceRows + place % sliceRows;
         forComponents<N>(
             [&](int c)
             {
