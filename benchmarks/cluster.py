@@ -21,9 +21,9 @@ from harness import PROGRAMS, Case, RunFailed, cavity
 
 RECORDER = PROGRAMS.parent / "lib/librecorder.so"
 STEPS = range(3, 7)
-# A rank's own recording is number 0, and its copies' follow. Each timing takes some, and a place among their times.
-COPIES = range(1, 6)
-TIMINGS = {"fastest": (COPIES, 0), "median": (COPIES, len(COPIES) // 2), "crowded": (range(1), 0)}
+# A rank's own recording is number 0, and its copies' follow. Each timing takes some, and a share of the way from the
+# fastest of their times to the slowest.
+TIMINGS = {"fastest": ("[1-9]", 0.0), "median": ("[1-9]", 0.5), "crowded": ("0", 0.0)}
 
 
 @dataclass
@@ -90,8 +90,9 @@ def replay(folder: Path, traces: list[list[str]], options: argparse.Namespace) -
 
 
 def simulate(case: Case, name: str, ranks: int, options: argparse.Namespace) -> Step:
-    copies, place = TIMINGS[name]
-    traces = [merged_trace([case.folder / f"trace/{rank}.{copy}" for copy in copies], place) for rank in range(ranks)]
+    numbers, share = TIMINGS[name]
+    recordings = [sorted(case.folder.glob(f"trace/{rank}.{numbers}")) for rank in range(ranks)]
+    traces = [merged_trace(files, int(share * len(files))) for files in recordings]
     steps = case.log().split("\nTime = ")[STEPS.start:STEPS.stop]
     iterations = sum(map(int, re.findall(r"for p,.* (\d+)$", "".join(steps), re.MULTILINE)))
     actions = [Counter(line.split()[1] for line in trace) for trace in traces]

@@ -56,6 +56,9 @@ TEST(Messages, BufferedSendsCopyAndNeverWait)
                 3'000'001);
             EXPECT_TRUE(data == std::string(3'000'001, static_cast<char>('a' + g.previous())) + "-----");
             EXPECT_EQ(UPstream::probeMessage(Comms::nonBlocking, g.previous(), 9, g.comm).first, -1);
+
+            // A rank that ran ahead could send the next test's message, which anySource would take.
+            UPstream::barrier(g.comm);
         });
 }
 

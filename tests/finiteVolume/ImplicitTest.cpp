@@ -75,6 +75,8 @@ TYPED_TEST(Fvm, AgreesWithFvcTermByTerm)
 
     FvMatrix<Value> matrix(fvm::laplacian(rho, a));
     EXPECT_LT(cellDistance(fvc::div(matrix.flux()), fvc::laplacian(rho, a)), 1e-9);
+    EXPECT_LT(cellDistance(fvc::div(matrix.fluxTakenFrom(3 * matrix.flux())), 2 * fvc::laplacian(rho, a)),
+              1e-9);
     matrix += fvm::div(phi, a);
     matrix -= rho * a;
     matrix *= 2;

@@ -40,6 +40,8 @@ for name in ("vanLeer", "interfaceCompression"):
 closed.option("carried_by_linearUpwind", scheme("div", "div(phi,alpha)", "Gauss linearUpwind grad(alpha)"))
 closed.option("nHat", scheme("grad", "nHat", "leastSquares"))
 closed.option("alpha_gradient", scheme("grad", "grad(alpha.water)", "leastSquares"))
+closed.option("density_gradient", scheme("grad", "grad(rho)", "leastSquares"))
+closed.option("density_snGrad", scheme("snGrad", "snGrad(rho)", "uncorrected"))
 closed.option("without_predictor", control("momentumPredictor no;"))
 closed.option("frozenFlow", control("frozenFlow yes;"))
 closed.option("pRefValue", control("pRefCell 100; pRefValue 1000;"))

@@ -1,6 +1,7 @@
 #include <decomposition/detail/partition/Constraints.hpp>
 
 #include <Pstream/reduce.hpp>
+#include <core/fingerprint.hpp>
 #include <mesh/MeshSets.hpp>
 
 #include <numeric>
@@ -30,25 +31,28 @@ Array<label> pairsAcrossBaffles(const MeshSlice& mesh)
 {
     struct Side
     {
-        std::array<label, 3> leastPoints;
+        /// A fingerprint of them in rising order.
+        std::uint64_t points;
         label cell;
     };
     const ListSlice faces = sliceOf(mesh.shape.nFaces);
     Array<label> meetingPoints;
     Array<Side> sides;
+    std::vector<label> sorted;
     for (label face = std::max<label>(faces.begin, mesh.shape.nInternalFaces); face < faces.end; ++face)
     {
-        Side side{{}, mesh.owner[face - faces.begin]};
-        std::ranges::partial_sort_copy(pointsOfFace(mesh, face - faces.begin), side.leastPoints);
-        meetingPoints.push_back(side.leastPoints[0]);
-        sides.push_back(side);
+        const std::span<const label> around = pointsOfFace(mesh, face - faces.begin);
+        sorted.assign(around.begin(), around.end());
+        std::ranges::sort(sorted);
+        meetingPoints.push_back(sorted.front());
+        sides.push_back({fingerprint(std::as_bytes(std::span(sorted))), mesh.owner[face - faces.begin]});
     }
     sides = Route(mesh.shape.nPoints, std::move(meetingPoints)).send(std::move(sides));
-    std::ranges::sort(sides, {}, &Side::leastPoints);
+    std::ranges::sort(sides, {}, &Side::points);
     Array<label> pairs;
     for (std::size_t i = 1; i < sides.size(); ++i)
     {
-        if (sides[i - 1].leastPoints == sides[i].leastPoints)
+        if (sides[i - 1].points == sides[i].points)
         {
             pairs.insert(pairs.end(), {sides[i - 1].cell, sides[i].cell});
         }
@@ -240,8 +244,9 @@ void Constraints::pin(const MeshSlice& mesh, int nParts, bool alike, Array<label
     const auto isMine = [&](label cell) { return cell >= cells.begin && cell < cells.end; };
     const auto partOf = [&](label cell)
     { return returnReduce(isMine(cell) ? parts[cell - cells.begin] : label{0}, maxOp<label>()); };
-    std::set<label> claimed;
     std::vector<std::pair<const Named*, label>> pinned;
+    const auto claimed = [&](label part)
+    { return std::ranges::any_of(pinned, [=](const auto& earlier) { return earlier.first->part == part; }); };
     for (const Named& set : faceSets_)
     {
         if (set.part < -1 || set.part >= nParts)
@@ -255,7 +260,7 @@ void Constraints::pin(const MeshSlice& mesh, int nParts, bool alike, Array<label
             continue;
         }
         const label present = partOf(cell);
-        if (alike && !claimed.contains(present) && !claimed.contains(set.part))
+        if (alike && !claimed(present) && !claimed(set.part))
         {
             std::ranges::for_each(parts, [&](label& part)
                                   { part = part == present    ? set.part
@@ -272,7 +277,6 @@ void Constraints::pin(const MeshSlice& mesh, int nParts, bool alike, Array<label
             lowerPairsToLeast(Route(mesh.shape.nCells, keptPairs(mesh)), parts);
             std::ranges::replace(parts, -1, set.part);
         }
-        claimed.insert(set.part);
         for (const auto& [earlier, itsCell] : pinned)
         {
             if (partOf(itsCell) != earlier->part)
