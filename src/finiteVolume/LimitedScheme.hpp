@@ -56,8 +56,7 @@ private:
             scalar changes[faceBlockSize];
             findChanges(faces, changes, values);
             forEach({0, faces.size()},
-                    [=, changes = +changes, out = flux->data() + faces.begin,
-                     linear = flux->mesh().weights().data() + faces.begin](std::ptrdiff_t i)
+                    [=, changes = +changes](std::ptrdiff_t i)
                     {
                         constexpr scalar largest = 1000;
                         const scalar foretold = values[i];
@@ -65,7 +64,15 @@ private:
                             (foretold >= 0 ? largest : -largest) * (changes[i] >= 0 ? scalar{1} : scalar{-1});
                         const scalar quotient = foretold / changes[i];
                         const bool steep = std::abs(foretold) >= largest * std::abs(changes[i]);
-                        const scalar linearShare = limiter(2 * (steep ? bounded : quotient) - 1);
+                        values[i] = steep ? bounded : quotient;
+                    });
+
+            // In one loop, the chain from the division on is too long for the processor to overlap.
+            forEach({0, faces.size()},
+                    [=, out = flux->data() + faces.begin,
+                     linear = flux->mesh().weights().data() + faces.begin](std::ptrdiff_t i)
+                    {
+                        const scalar linearShare = limiter(2 * values[i] - 1);
                         values[i] = linearShare * linear[i] + (out[i] >= 0 ? 1 - linearShare : 0);
                     });
         };

@@ -170,19 +170,21 @@ FaceField<T> interpolate(const CellField<T>& field, const std::string& term)
     }
     if constexpr (std::is_arithmetic_v<T>)
     {
-        if (entry.mean != Diffusivity::Mean::linear)
-        {
-            FaceField<scalar> result(mesh);
-            result.setQuantity(quantity);
-            Diffusivity(field).anonymousOnFaces(mesh, entry.mean).values({0, mesh.nFaces()}, result.data());
-            return result;
-        }
+        FaceField<scalar> result(mesh);
+        result.setQuantity(quantity);
+        Diffusivity(field).anonymousOnFaces(mesh, entry.mean).values({0, mesh.nFaces()}, result.data());
+        return result;
     }
-    return onFaces<T>(
-        mesh, quantity,
-        [weights = mesh.weights().data(), values = field.data()](localIndex face, localIndex owner,
-                                                                 localIndex neighbour)
-        { return simd::lerp(weights[face], simd::load(values + owner), simd::load(values + neighbour)); });
+    else
+    {
+        return onFaces<T>(mesh, quantity,
+                          [weights = mesh.weights().data(),
+                           values = field.data()](localIndex face, localIndex owner, localIndex neighbour)
+                          {
+                              return simd::lerp(weights[face], simd::load(values + owner),
+                                                simd::load(values + neighbour));
+                          });
+    }
 }
 
 template<class T>

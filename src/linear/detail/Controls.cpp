@@ -81,7 +81,11 @@ Controls::Controls(const Dictionary& dictionary)
         {
             continue;
         }
-        holder->ignore(innerKeys);
+        // The controls are read for every solve, and after the first there is seldom a key left to excuse.
+        if (!std::ranges::all_of(holder->entries(), &Entry::used))
+        {
+            holder->ignore(innerKeys);
+        }
         if (holder->found("smoother"))
         {
             const Dictionary* smoother = holder->findDict("smoother");
