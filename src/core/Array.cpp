@@ -59,7 +59,7 @@ void* detail::allocateArray(std::size_t bytes)
     {
         adviseNewHeap();
     }
-    else if (bytes >= hugePage)
+    if (bytes >= hugePage)
     {
         adviseHugePages(block, bytes);
     }
@@ -83,6 +83,8 @@ void retainFreedMemory()
     constexpr int stride = 64 << 20;
     mallopt(M_TOP_PAD, stride);
     advisedEnd = heapEnd();
+
+    // Making an array takes the first one now.
     const Array<std::byte> firstStride(hugePage);
 }
 
