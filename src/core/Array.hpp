@@ -45,8 +45,8 @@ template<class T>
 using Array = std::vector<T, detail::ArrayAllocator<T>>;
 
 /// Makes the process keep freed memory for reuse, so that temporary fields cause no page faults. Huge pages
-/// then take in the whole heap. It changes malloc for the whole process, so it is for a
-/// program to call and not a library.
+/// then take in the whole heap. It changes malloc for the whole process, so it is for a program to call and
+/// not a library.
 void retainFreedMemory();
 
 /// Hands the memory that is free now back to the system.

@@ -177,6 +177,7 @@ FaceField<scalar> TwoPhaseMixture::buoyancyAndTension(const ReducedPressure& pre
         return withSurfaceTension(pressure.buoyancy());
     }
     auto pressureJump = dimensionedScalar("deltaRho", dimDensity, rho1() - rho2()) * pressure.minusGhf();
+    pressureJump.rename(pressure.minusGhf().name()); // which fvSchemes may refer to
     if (properties_.sigma == 0)
     {
         return fvc::snGradFlux(pressureJump, alpha1_);
