@@ -5,34 +5,23 @@ namespace halocline::detail
 namespace
 {
 
-constexpr std::size_t taking = 0;
-constexpr std::size_t giving = 1;
+constexpr int taking = 0;
+constexpr int giving = 1;
 
 /// A cell allows no correction if all of them together would change it by less than this.
 constexpr scalar negligibleChange = std::numeric_limits<scalar>::epsilon() / 100;
 
 /// Both ways in one register. A correction's sign is random, so a branch on it would often be mispredicted.
-using Lanes = simd::Lanes<scalar, 2>;
-using Pair = Lanes::Pack;
-
-Pair lesser(const Pair& a, const Pair& b)
-{
-    return a < b ? a : b;
-}
-
-Pair greater(const Pair& a, const Pair& b)
-{
-    return b < a ? a : b;
-}
+using Pair = simd::Packed<vector2D>;
 
 Pair swapped(const Pair& pair)
 {
-    return Pair{pair[giving], pair[taking]};
+    return simd::pack(vector2D(pair.lanes[giving], pair.lanes[taking]));
 }
 
 Pair waysOf(scalar outflow)
 {
-    return greater(Pair{-outflow, outflow}, Pair{});
+    return simd::max(simd::pack(vector2D(-outflow, outflow)), Pair{});
 }
 
 /// What leaves makes room for what enters, and the reverse.
@@ -40,8 +29,8 @@ Pair sharesOf(const Pair& room, const Pair& wanted, const Pair& limited)
 {
     const Pair ones = Pair{} + 1;
     const Pair free = room + swapped(limited);
-    const Pair part = greater(free, Pair{}) / greater(wanted, std::numeric_limits<scalar>::min() * ones);
-    return free >= wanted ? ones : lesser(part, ones);
+    const Pair part = simd::max(free, Pair{}) / simd::max(wanted, std::numeric_limits<scalar>::min() * ones);
+    return simd::ifLess(free, wanted, simd::min(part, ones), ones);
 }
 
 } // namespace
@@ -139,7 +128,7 @@ void CorrectionLimiter::survey()
                 lowest -= extraOnBoundary;
             }
         }
-        if (wanted[taking] + wanted[giving] <= negligible)
+        if (wanted.lanes[taking] + wanted.lanes[giving] <= negligible)
         {
             continue;
         }
@@ -148,14 +137,15 @@ void CorrectionLimiter::survey()
         lowest = simd::max(lowest - controls_.extremaCoeff, 0);
         highest = simd::min(simd::lerp(controls_.smoothLimiter, values[cell], highest), 1);
         lowest = simd::max(simd::lerp(controls_.smoothLimiter, values[cell], lowest), 0);
-        const Pair room = inertia_[cell] * Pair{highest - predicted_[cell], predicted_[cell] - lowest};
-        Lanes::store(shares_[cell].data(), sharesOf(room, wanted, wanted));
+        const Pair room =
+            inertia_[cell] * simd::pack(vector2D(highest - predicted_[cell], predicted_[cell] - lowest));
+        simd::store(&shares_[cell], sharesOf(room, wanted, wanted));
 
         Tight& tight = tight_[nTight];
-        Lanes::store(tight.room.data(), room);
-        Lanes::store(tight.wanted.data(), wanted);
+        simd::store(&tight.room, room);
+        simd::store(&tight.wanted, wanted);
         tight.cell = cell;
-        const auto lacks = room < wanted;
+        const auto lacks = room.lanes < wanted.lanes;
         nTight += (lacks[taking] | lacks[giving]) & 1;
     }
     tight_.resize(nTight);
@@ -169,21 +159,21 @@ void CorrectionLimiter::tighten()
              shares = shares_.data()](std::ptrdiff_t i)
             {
                 const localIndex cell = tight_[i].cell;
-                const Pair own = Lanes::load(shares[cell].data());
+                const Pair own = simd::load(shares + cell);
                 Pair limited{};
                 for (const CellSide& side : sides.internal(cell))
                 {
                     limited += waysOf(side.sign() * corrections[side.face()]) *
-                               lesser(own, swapped(Lanes::load(shares[side.other()].data())));
+                               simd::min(own, swapped(simd::load(shares + side.other())));
                 }
                 for (const CellSide& side : sides.boundary(cell))
                 {
                     const Pair ways = waysOf(corrections[side.face()]);
                     limited += limited_[side.face() - mesh_.nInternalFaces()] != 0 ? ways * own : ways;
                 }
-                const Pair allowed = sharesOf(Lanes::load(tight_[i].room.data()),
-                                              Lanes::load(tight_[i].wanted.data()), limited);
-                Lanes::store(next[i].data(), lesser(own, allowed));
+                const Pair allowed =
+                    sharesOf(simd::load(&tight_[i].room), simd::load(&tight_[i].wanted), limited);
+                simd::store(&next[i], simd::min(own, allowed));
             });
     for (std::size_t i = 0; i < tight_.size(); ++i)
     {
@@ -202,7 +192,7 @@ void CorrectionLimiter::apply()
     forFaces(mesh_, {0, mesh_.nInternalFaces()},
              [=, shares = shares_.data()](localIndex face, localIndex owner, localIndex neighbour)
              {
-                 const std::size_t ofOwner = corrections[face] > 0 ? giving : taking;
+                 const int ofOwner = corrections[face] > 0 ? giving : taking;
                  corrections[face] *= simd::min(shares[owner][ofOwner], shares[neighbour][1 - ofOwner]);
              });
     for (localIndex face = mesh_.nInternalFaces(); face < mesh_.nFaces(); ++face)

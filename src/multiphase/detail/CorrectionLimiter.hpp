@@ -23,7 +23,7 @@ public:
 
 private:
     /// A number for a cell's incoming corrections, and one for its outgoing ones.
-    using Ways = std::array<scalar, 2>;
+    using Ways = vector2D;
 
     /// A cell that cannot take all its corrections: what it may gain and lose, as fluxes, and what they
     /// bring.
