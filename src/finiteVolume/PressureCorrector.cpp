@@ -89,7 +89,6 @@ void PressureCorrector::solvePressure()
             phi_ = pEqn.fluxTakenFrom(*std::exchange(phiHbyA_, std::nullopt));
         }
     }
-    phiHbyA_.reset();
     reportContinuityErrors(phi_);
 }
 

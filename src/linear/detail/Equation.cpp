@@ -240,7 +240,7 @@ void Equation::findResiduals(Unknowns unknowns, bool fillValues)
                                              { flow[c] += value * (columns(parts[c].x) - own[c]); });
                         });
         const auto sharedDiag = loadRows<L>(system.diag.data(), 1, row, nRows);
-        const auto place = static_cast<unsigned>(row);
+        const auto place = static_cast<unsigned>(row); // so that the division is a shift
         const double* extra =
             extraValues + std::ptrdiff_t{extraBlocks[place / sliceRows]} * sliceRows + place % sliceRows;
         forComponents<N>(
