@@ -3,7 +3,7 @@
 //     mpirun -np 2 StarForestBenchmark
 //
 // Each rank owns 2n doubles and wants n of the next rank's: a block of them, every second one, or some at
-// random.
+// random. Then the same goes one way, with the master wanting none.
 
 #include "timing.hpp"
 
@@ -89,9 +89,9 @@ auto afterChanging(std::vector<double>& values, const Exchange& exchange)
     };
 }
 
-void compareGraph(std::string_view pattern, int count)
+void compareGraph(std::string_view pattern, int count, bool oneWay)
 {
-    const std::vector<globalLabel> wanted = wantedOf(pattern, count);
+    const std::vector<globalLabel> wanted = wantedOf(pattern, oneWay && UPstream::master() ? 0 : count);
     const std::vector<PetscInt> peersWanted(wanted.begin(), wanted.end());
     const globalIndex numbering(2 * static_cast<globalLabel>(count));
     PetscLayout layout = nullptr;
@@ -103,8 +103,8 @@ void compareGraph(std::string_view pattern, int count)
     std::vector<double> owned(numbering.localSize());
     std::iota(owned.begin(), owned.end(), numbering.localStart());
     std::vector<double> peersOwned = owned;
-    std::vector<double> ghosts(count);
-    std::vector<double> peersGhosts(count);
+    std::vector<double> ghosts(wanted.size());
+    std::vector<double> peersGhosts(wanted.size());
     const auto broadcast = [&] { plan.exchange(owned, ghosts); };
     const auto peersBroadcast = [&] { forest.broadcast(peersOwned, peersGhosts); };
     const auto sum = [&] { plan.reverse(ghosts, owned, plusEqOp<double>()); };
@@ -119,7 +119,7 @@ void compareGraph(std::string_view pattern, int count)
     }
 
     const auto name = [&](std::string_view what)
-    { return fmt::format("{} of {}, {}", what, count, pattern); };
+    { return fmt::format("{} of {}, {}{}", what, count, pattern, oneWay ? ", one way" : ""); };
     compare(name("broadcast"), broadcast, "PETSc", peersBroadcast);
     compare(name("reduce"), sum, "PETSc", peersSum);
     compare(name("fresh broadcast"), afterChanging(owned, broadcast), "PETSc",
@@ -135,11 +135,14 @@ int main(int argc, char** argv)
 {
     const ParallelRun run(argc, argv);
     petsc(PetscInitialize(&argc, &argv, nullptr, nullptr));
-    for (const std::string_view pattern : {"random", "strided", "block"})
+    for (const bool oneWay : {false, true})
     {
-        for (const int count : {100, 1000, 10000, 100000})
+        for (const std::string_view pattern : {"random", "strided", "block"})
         {
-            compareGraph(pattern, count);
+            for (const int count : {100, 1000, 10000, 100000})
+            {
+                compareGraph(pattern, count, oneWay);
+            }
         }
     }
     petsc(PetscFinalize());

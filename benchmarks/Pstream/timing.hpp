@@ -43,7 +43,7 @@ void compare(const std::string& name, const Ours& ours, const char* peerName, co
     std::ranges::sort(peerTimes);
     const double a = 1e9 * ourTimes[turns / 2];
     const double b = 1e9 * peerTimes[turns / 2];
-    Info << fmt::format("{:<40} {:>10.0f} ns  {:<12} {:>10.0f} ns  {:>6.2f} times faster  {:>+9.0f} ns\n",
+    Info << fmt::format("{:<44} {:>10.0f} ns  {:<12} {:>10.0f} ns  {:>6.2f} times faster  {:>+9.0f} ns\n",
                         name, a, peerName, b, b / a, a - b);
 }
 

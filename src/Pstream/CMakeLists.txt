@@ -7,8 +7,8 @@ set(transport
     transport/pool.cpp transport/ranks.cpp transport/reductions.cpp transport/requests.cpp transport/settings.cpp
     transport/streamed.cpp transport/table.cpp transport/tags.cpp transport/transfers.cpp
     shared/Board.cpp shared/Channel.cpp shared/Host.cpp
-    exchange/IndexList.cpp exchange/copies.cpp exchange/flights.cpp exchange/setUp.cpp
-    exchange/Migration.cpp exchange/items.cpp exchange/oneSided.cpp
+    exchange/IndexList.cpp exchange/copies.cpp exchange/copiesPastCache.cpp exchange/flights.cpp
+    exchange/packing.cpp exchange/setUp.cpp exchange/Migration.cpp exchange/items.cpp exchange/oneSided.cpp
     detail/ByteBuffer.cpp ExactSum.cpp globalIndex.cpp output.cpp streams.cpp warning.cpp
     diagnosis/activities.cpp diagnosis/seam.cpp diagnosis/leaks.cpp)
 set(reports

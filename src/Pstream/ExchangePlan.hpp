@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Pstream/RemoteIndex.hpp>
+#include <Pstream/detail/itemLoops.hpp>
 #include <Pstream/detail/items.hpp>
 #include <Pstream/ops.hpp>
 
@@ -45,7 +46,7 @@ template<class T, class Op>
 void combineAt(std::byte* values, Places places, const std::byte* __restrict packed)
 {
     forItemsAt(
-        values, places, 0, places.size, std::integral_constant<std::size_t, sizeof(T)>(), packed,
+        values, places, std::integral_constant<std::size_t, sizeof(T)>(), packed,
         [=](std::size_t i, std::size_t place)
         { combine(Op(), reinterpret_cast<T*>(values)[place], loadUnaligned<T>(packed + i * sizeof(T))); });
 }

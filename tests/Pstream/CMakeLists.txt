@@ -1,6 +1,6 @@
 halocline_add_test_program(PstreamTests
-    SOURCES CollectiveTest.cpp CommunicatorTest.cpp ExactSumTest.cpp ExchangePlanTest.cpp MessageTest.cpp
-        MigrationTest.cpp NotationTest.cpp ReduceTest.cpp StreamTest.cpp allocations.cpp
+    SOURCES CollectiveTest.cpp CommunicatorTest.cpp ExactSumTest.cpp ExchangePlanTest.cpp LongExchangeTest.cpp
+        MessageTest.cpp MigrationTest.cpp NotationTest.cpp ReduceTest.cpp StreamTest.cpp allocations.cpp
     LIBRARIES halocline_mpiTestMain MPI::MPI_C)
 
 # A warning here is a false alarm, or a leak.

@@ -1,7 +1,5 @@
 #include "support.hpp"
 
-#include <Pstream/shared/StoreChoice.hpp>
-
 namespace halocline::tests
 {
 namespace
@@ -121,13 +119,6 @@ ExchangePlan ringPlan(const Group& g, int count)
     return ExchangePlan({{g.next(), countUp(count), {}}, {g.previous(), {}, countUp(count, count)}}, g.comm);
 }
 
-struct PretendClock
-{
-    static inline std::chrono::nanoseconds time{0};
-
-    static std::chrono::nanoseconds now() { return time; }
-};
-
 } // namespace
 
 TEST(ExchangePlans, MatchASerialModelOnRandomGraphs)
@@ -169,8 +160,7 @@ TEST(ExchangePlans, MatchASerialModelOnRandomGraphs)
         });
 }
 
-// A channel's first ten long messages include some of each kind of store.
-TEST(ExchangePlans, LongMessagesArriveWholeByEitherKindOfStore)
+TEST(ExchangePlans, LongMessagesMatchTheModel)
 {
     const Group g{UPstream::worldComm, UPstream::myProcNo(), UPstream::nProcs()};
     const Model model(g, 5, 3000);
@@ -224,33 +214,6 @@ TEST(ExchangePlans, EvenlySpacedPlacesAreTakenAsListed)
             EXPECT_TRUE(values == expected) << count << " places in round " << round;
         }
     }
-}
-
-TEST(ExchangePlans, FollowTheCheaperKindOfStore)
-{
-    detail::StoreChoice choice;
-    const auto shareBypassing = [&](std::size_t bytes, int cachedCost)
-    {
-        constexpr int messages = 2000;
-        int count = 0;
-        for (int i = 0; i < messages; ++i)
-        {
-            choice.write<PretendClock>(bytes,
-                                       [&](detail::Stores stores)
-                                       {
-                                           const bool bypassing = stores == detail::Stores::bypassing;
-                                           count += bypassing ? 1 : 0;
-                                           PretendClock::time +=
-                                               std::chrono::nanoseconds(bypassing ? 100 : cachedCost);
-                                       });
-        }
-        return static_cast<double>(count) / messages;
-    };
-    EXPECT_GT(shareBypassing(80000, 200), 0.9);
-    EXPECT_EQ(shareBypassing(800, 200), 0);
-    EXPECT_LT(shareBypassing(80000, 70), 0.15);
-    EXPECT_LT(shareBypassing(80000, 110), 0.1);
-    EXPECT_GT(shareBypassing(80000, 200), 0.85);
 }
 
 // More than a channel has room for, so that some go by MPI.

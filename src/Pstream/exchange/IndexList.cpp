@@ -50,12 +50,12 @@ void IndexList::pack(const std::byte* values, std::size_t width, std::byte* pack
 {
     if (stores == Stores::bypassing)
     {
-        return isRange() ? copyRunPastCache(values + runs_.front().first * width, size() * width, packed)
+        return isRange() ? packRunPastCache(values + runs_.front().first * width, size() * width, packed)
                          : packItemsPastCache(values, places(), width, packed);
     }
     for (const Run& run : runs_)
     {
-        copyRun(values + run.first * width, run.size * width, packed);
+        packRun(values + run.first * width, run.size * width, packed);
         packed += run.size * width;
     }
     if (runs_.empty())
@@ -68,7 +68,7 @@ void IndexList::unpack(const std::byte* packed, std::size_t width, std::byte* va
 {
     for (const Run& run : runs_)
     {
-        copyRun(packed, run.size * width, values + run.first * width);
+        unpackRun(packed, run.size * width, values + run.first * width);
         packed += run.size * width;
     }
     if (runs_.empty())

@@ -1,80 +1,43 @@
 #include <Pstream/exchange/copies.hpp>
 
-#include <algorithm>
-#include <array>
-#include <cstring>
+#include <Pstream/exchange/copyLoops.hpp>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
+#include <cstring>
 
 namespace halocline::detail
 {
 namespace
 {
 
-/// Calls `copy` with the width as a constant where it is a common one, so that memcpy becomes a move or two.
-template<std::size_t... Common, class Copy>
-void withWidth(std::size_t width, const Copy& copy)
+/// Calls `meanwhile()` for each whole line.
+template<class Meanwhile>
+void packLines(const std::byte* values, std::size_t bytes, std::byte* packed, Meanwhile meanwhile)
 {
-    if (!((width == Common && (copy(std::integral_constant<std::size_t, Common>()), true)) || ...))
+    const auto fetch = [=](std::size_t at)
     {
-        copy(width);
-    }
-}
-
-template<class Copy>
-void withCommonWidth(std::size_t width, const Copy& copy)
-{
-    withWidth<8, 4, 24, 12, 16, 48, 72, 36, 32, 1>(width, copy);
-}
-
-/// Its stores are not ordered with later ones until a fence.
-void storePastCache(const std::byte* from, std::size_t bytes, std::byte* to)
-{
-    std::size_t done = 0;
-#if defined(__SSE2__)
-    if (reinterpret_cast<std::uintptr_t>(to) % sizeof(__m128i) == 0)
+        __builtin_prefetch(values + at);
+        fetchToOwn(packed + at);
+    };
+    const auto copy = [=](std::size_t at)
     {
-        for (; done + cacheLineBytes <= bytes; done += cacheLineBytes)
-        {
-#pragma GCC unroll 4
-            for (std::size_t i = 0; i < cacheLineBytes; i += sizeof(__m128i))
-            {
-                _mm_stream_si128(reinterpret_cast<__m128i*>(to + done + i),
-                                 _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done + i)));
-            }
-        }
-    }
-#endif
-    std::memcpy(to + done, from + done, bytes - done);
-}
-
-void fenceStores()
-{
-#if defined(__SSE2__)
-    _mm_sfence();
-#endif
-}
-
-/// Packs the items from `begin` to `end`. Flattened, since stores of bytes may alias what a closure holds.
-[[gnu::flatten]] void packBetween(const std::byte* values, Places places, std::size_t begin, std::size_t end,
-                                  std::size_t width, std::byte* packed)
-{
-    withCommonWidth(width,
-                    [=](auto bytes)
-                    {
-                        forItemsAt(
-                            values, places, begin, end, bytes, nullptr, [=](std::size_t i, std::size_t place)
-                            { std::memcpy(packed + (i - begin) * bytes, values + place * bytes, bytes); });
-                    });
+        meanwhile();
+        std::memcpy(packed + at, values + at, cacheLineBytes);
+    };
+    const std::size_t done = forOwnLines(bytes, fetch, copy);
+    std::memcpy(packed + done, values + done, bytes - done);
 }
 
 } // namespace
 
-void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed)
+// Flattened, since stores of bytes may alias what a closure holds.
+[[gnu::flatten]] void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed)
 {
-    packBetween(values, places, 0, places.size, width, packed);
+    withCommonWidth(width,
+                    [=](auto bytes)
+                    {
+                        forItemsAt(values, places, bytes, packed, [=](std::size_t i, std::size_t place)
+                                   { std::memcpy(packed + i * bytes, values + place * bytes, bytes); });
+                    });
 }
 
 [[gnu::flatten]] void unpackItems(const std::byte* packed, Places places, std::size_t width,
@@ -83,50 +46,48 @@ void packItems(const std::byte* values, Places places, std::size_t width, std::b
     withCommonWidth(width,
                     [=](auto bytes)
                     {
-                        forItemsAt(values, places, 0, places.size, bytes, packed,
-                                   [=](std::size_t i, std::size_t place)
+                        forItemsAt(values, places, bytes, packed, [=](std::size_t i, std::size_t place)
                                    { std::memcpy(values + place * bytes, packed + i * bytes, bytes); });
                     });
 }
 
-void copyRun(const std::byte* from, std::size_t bytes, std::byte* to)
+[[gnu::flatten]] void packRun(const std::byte* values, std::size_t bytes, std::byte* packed)
 {
-    // Once a run outgrows the cache, asking ahead beats memcpy, since a processor's own prefetching stops at
-    // each page.
-    constexpr std::size_t longRun = 256 << 10;
-    constexpr std::size_t lead = 1024;
-    const std::size_t body = bytes < longRun ? 0 : (bytes - lead) / cacheLineBytes * cacheLineBytes;
-    for (std::size_t done = 0; done < body; done += cacheLineBytes)
+    if (outgrowsCache(bytes))
     {
-        __builtin_prefetch(from + done + lead);
-        __builtin_prefetch(to + done + lead, 1);
-        std::memcpy(to + done, from + done, cacheLineBytes);
+        return packLines(values, bytes, packed, [] {});
     }
-    std::memcpy(to + body, from + body, bytes - body);
+    std::memcpy(packed, values, bytes);
 }
 
-void packItemsPastCache(const std::byte* values, Places places, std::size_t width, std::byte* packed)
+[[gnu::flatten]] void packRunFetching(const std::byte* values, std::size_t bytes, std::byte* packed,
+                                      std::span<const std::byte> arriving)
 {
-    // Such stores are fast only if they fill whole lines without a pause, so the items are gathered first.
-    alignas(cacheLineBytes) std::array<std::byte, 8192> stage;
-    const std::size_t batch = stage.size() / width / cacheLineBytes * cacheLineBytes;
-    if (batch == 0)
+    std::size_t fetched = 0;
+    const auto fetchHalfALine = [arriving, &fetched]
     {
-        return packItems(values, places, width, packed);
-    }
-    for (std::size_t first = 0; first < places.size; first += batch)
-    {
-        const std::size_t count = std::min(batch, places.size - first);
-        packBetween(values, places, first, first + count, width, stage.data());
-        storePastCache(stage.data(), count * width, packed + first * width);
-    }
-    fenceStores();
+        if (fetched % cacheLineBytes == 0 && fetched < arriving.size())
+        {
+            fetchToOwn(arriving.data() + fetched);
+        }
+        fetched += cacheLineBytes / 2;
+    };
+    packLines(values, bytes, packed, fetchHalfALine);
 }
 
-void copyRunPastCache(const std::byte* from, std::size_t bytes, std::byte* to)
+[[gnu::flatten]] void unpackRun(const std::byte* packed, std::size_t bytes, std::byte* values)
 {
-    storePastCache(from, bytes, to);
-    fenceStores();
+    const auto fetch = [=](std::size_t at)
+    {
+        fetchToOwn(packed + at);
+        if (outgrowsCache(bytes))
+        {
+            fetchToOwn(values + at);
+        }
+    };
+    const auto copy = [=](std::size_t at) { std::memcpy(values + at, packed + at, cacheLineBytes); };
+    const std::size_t done = bytes >= longRunBytes ? streamLines(bytes, fetch, copy) : 0;
+    std::memcpy(values + done, packed + done, bytes - done);
 }
 
 } // namespace halocline::detail

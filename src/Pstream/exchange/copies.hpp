@@ -2,17 +2,27 @@
 
 // Copies between arrays and messages.
 
-#include <Pstream/detail/Places.hpp>
+#include <Pstream/detail/itemLoops.hpp>
+
+#include <span>
 
 namespace halocline::detail
 {
 
+/// From this length on, how a run crosses between cores counts for more than the word that it is ready.
+inline constexpr std::size_t longRunBytes = 32 << 10;
+
 void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed);
 void unpackItems(const std::byte* packed, Places places, std::size_t width, std::byte* values);
-void copyRun(const std::byte* from, std::size_t bytes, std::byte* to);
+void packRun(const std::byte* values, std::size_t bytes, std::byte* packed);
+void unpackRun(const std::byte* packed, std::size_t bytes, std::byte* values);
 
-// The same with stores that bypass the cache, where the processor and the alignment allow it.
+/// Meanwhile fetches a line of `arriving` for every two that it packs.
+void packRunFetching(const std::byte* values, std::size_t bytes, std::byte* packed,
+                     std::span<const std::byte> arriving);
+
+// Packing with stores that bypass the cache, where the processor and the alignment allow it.
 void packItemsPastCache(const std::byte* values, Places places, std::size_t width, std::byte* packed);
-void copyRunPastCache(const std::byte* from, std::size_t bytes, std::byte* to);
+void packRunPastCache(const std::byte* values, std::size_t bytes, std::byte* packed);
 
 } // namespace halocline::detail

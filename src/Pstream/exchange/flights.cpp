@@ -2,7 +2,7 @@
 
 #include <Pstream/diagnosis/activities.hpp>
 #include <Pstream/diagnosis/stack.hpp>
-#include <Pstream/exchange/PlanState.hpp>
+#include <Pstream/exchange/packing.hpp>
 #include <Pstream/warning.hpp>
 
 #include <algorithm>
@@ -14,68 +14,6 @@ namespace detail
 {
 namespace
 {
-
-bool isReverse(const ErasedField& field)
-{
-    return field.combine != nullptr;
-}
-
-const IndexList& readList(const Link& link, const ErasedField& field)
-{
-    return isReverse(field) ? link.receive : link.send;
-}
-
-const IndexList& writeList(const Link& link, const ErasedField& field)
-{
-    return isReverse(field) ? link.send : link.receive;
-}
-
-void packFields(const Flight& flight, const Link& link, std::byte* packed, Stores stores)
-{
-    for (const ErasedField& field : flight.fields)
-    {
-        const IndexList& list = readList(link, field);
-        list.pack(field.source.data, field.source.width, packed, stores);
-        if (field.negate != nullptr && isReverse(field))
-        {
-            field.negate(packed, link.flipPositions);
-        }
-        packed += list.size() * field.source.width;
-    }
-}
-
-/// `packed` is null if the values are in place already.
-void unpackFields(const Flight& flight, const Link& link, const std::byte* packed)
-{
-    std::size_t done = 0;
-    for (const ErasedField& field : flight.fields)
-    {
-        const IndexList& list = writeList(link, field);
-        const Elements& values = field.destination;
-        if (packed != nullptr && isReverse(field))
-        {
-            list.combine(packed + done, values.width, values.data, field.combine);
-        }
-        else if (packed != nullptr)
-        {
-            list.unpack(packed + done, values.width, values.data);
-        }
-        if (field.negate != nullptr && !isReverse(field))
-        {
-            field.negate(values.data, link.flipIndices);
-        }
-        done += list.size() * values.width;
-    }
-}
-
-/// Where a message belongs as it is, or null if it must be unpacked.
-std::byte* landingPlace(const Flight& flight, const Link& link)
-{
-    const ErasedField& field = flight.fields.front();
-    const bool whole = flight.fields.size() == 1 && !isReverse(field) && link.receive.isRange();
-    return whole ? field.destination.data + link.receive.indices().front() * field.destination.width
-                 : nullptr;
-}
 
 /// With the checker on, a message by MPI ends with the hash of its contents.
 std::size_t trailerBytes()
@@ -190,9 +128,7 @@ void PlanState::sendShared(Flight& flight, const Link& link, Flight::Leg& leg) c
 {
     const Channel::Envelope envelope{flight.number, oldestInFlight(), leg.outBytes,
                                      std::bit_cast<std::uint64_t>(flight.contents)};
-    std::byte* const packed = link.channel->reserve(envelope);
-    link.channel->stores().write(leg.outBytes,
-                                 [&](Stores stores) { packFields(flight, link, packed, stores); });
+    packShared(flight, link, envelope, leg.inBytes);
     link.channel->send({flight.call, *comm_, link.rank, tag_ + 1}, envelope);
 
     leg.in.operation = {flight.call, *comm_, Operation::Role::receive, link.rank, tag_, nullptr, leg.inBytes};

@@ -1,5 +1,9 @@
 #include <Pstream/shared/Channel.hpp>
 
+#include <Pstream/detail/itemLoops.hpp>
+
+#include <algorithm>
+
 namespace halocline::detail
 {
 
@@ -9,7 +13,7 @@ Host::Offset Channel::offer(Host& host)
 }
 
 Channel::Channel(std::shared_ptr<Host> host, Host::Offset mine, int baseRank, Host::Offset theirs)
-    : host_(std::move(host)), block_(mine), theirSegment_(host_->segmentOf(baseRank))
+    : host_(std::move(host)), ringBlock_(mine), theirSegment_(host_->segmentOf(baseRank))
 {
     std::atomic_thread_fence(std::memory_order_acquire);
     if (mine != 0)
@@ -30,55 +34,69 @@ Channel::~Channel()
     }
     if (host_->open() && out_ != nullptr)
     {
-        std::vector<Host::Offset> blocks;
-        blocks.reserve(parking_.size());
-        for (const Parking& place : parking_)
-        {
-            blocks.push_back(place.block);
-        }
-        host_->retire(block_, std::move(blocks));
+        host_->retire(ringBlock_, std::move(allocated_));
     }
 }
 
-Host::Offset Channel::park(const Envelope& envelope)
+std::byte* Channel::addressOf(const Block& block) const
 {
-    auto tooSmall = parking_.end();
-    for (auto place = parking_.begin(); place != parking_.end(); ++place)
-    {
-        if (place->stamp <= theyFinished_)
-        {
-            if (place->capacity >= envelope.bytes)
-            {
-                place->stamp = envelope.number + 1;
-                return place->block;
-            }
-            tooSmall = place;
-        }
-    }
-    if (tooSmall != parking_.end())
-    {
-        host_->release(tooSmall->block);
-        parking_.erase(tooSmall);
-    }
-    const Host::Offset block = host_->allocate(envelope.bytes);
-    if (block != 0)
-    {
-        parking_.push_back({block, envelope.bytes, envelope.number + 1});
-    }
-    return block;
+    return (block.atHome ? host_->ownSegment() : theirSegment_) + block.offset;
 }
 
-std::byte* Channel::reserve(const Envelope& envelope)
+void Channel::release(Host::Offset block)
 {
-    reserved_ = 0;
-    if (envelope.number < theyFinished_ + ringSize)
+    host_->release(block);
+    std::erase(allocated_, block);
+}
+
+/// One of the other side's goes home with the next notice.
+void Channel::discardOldest()
+{
+    const Block oldest = held_.front();
+    held_.erase(held_.begin());
+    if (oldest.atHome)
     {
-        // An empty message only needs some place that is not 0.
-        reserved_ = envelope.bytes == 0 ? block_ : park(envelope);
+        release(oldest.offset);
     }
-    if (reserved_ != 0)
+    else
     {
-        return host_->ownSegment() + reserved_;
+        returning_ = oldest.offset;
+    }
+}
+
+Channel::Block Channel::takeBlock(std::size_t capacity)
+{
+    const auto fits = [&](const Block& block) { return block.capacity >= capacity; };
+    // A rank whose own messages overflow gets more blocks than it gives.
+    if (returning_ == 0 && !held_.empty() && (held_.size() > ringSize || std::ranges::none_of(held_, fits)))
+    {
+        discardOldest();
+    }
+    if (const auto newest = std::find_if(held_.rbegin(), held_.rend(), fits); newest != held_.rend())
+    {
+        const Block block = *newest;
+        held_.erase(std::next(newest).base());
+        return block;
+    }
+    const Host::Offset offset = host_->allocate(capacity);
+    if (offset != 0)
+    {
+        allocated_.push_back(offset);
+    }
+    return {offset, capacity, true};
+}
+
+std::byte* Channel::reserve(const Envelope& envelope, std::size_t incomingBytes)
+{
+    described_ = false;
+    fetchToOwn(&out_->notices[envelope.number % ringSize]);
+    // The block must serve the other side's next message too.
+    reserved_ = envelope.number < theyFinished_ + ringSize
+                    ? takeBlock(std::max<std::size_t>(envelope.bytes, incomingBytes))
+                    : Block{};
+    if (reserved_.offset != 0)
+    {
+        return addressOf(reserved_);
     }
     outgoing_ = pooledBuffer(sizeof envelope + envelope.bytes);
     outgoing_.append(&envelope, sizeof envelope);
@@ -86,18 +104,51 @@ std::byte* Channel::reserve(const Envelope& envelope)
     return outgoing_.data() + sizeof envelope;
 }
 
+/// Fills in the message's notice, once, since the other side reads it as soon as it is announced.
+Channel::Notice& Channel::describe(const Envelope& envelope)
+{
+    Notice& notice = out_->notices[envelope.number % ringSize];
+    if (!std::exchange(described_, true))
+    {
+        notice.envelope = envelope;
+        notice.block = reserved_;
+        notice.returned = std::exchange(returning_, 0);
+    }
+    return notice;
+}
+
+Channel::Block Channel::received(const Notice& notice)
+{
+    return {notice.block.offset, notice.block.capacity, !notice.block.atHome};
+}
+
 void Channel::send(const Route& overflow, const Envelope& envelope)
 {
-    if (reserved_ == 0)
+    if (reserved_.offset == 0)
     {
         sendBuffered(overflow, std::move(outgoing_));
         out_->overflowed.store(envelope.number + 1, std::memory_order_release);
         return;
     }
-    Notice& notice = out_->notices[envelope.number % ringSize];
-    notice.envelope = envelope;
-    notice.data = reserved_;
-    notice.stamp.store(envelope.number + 1, std::memory_order_release);
+    describe(envelope).stamp.store(envelope.number + 1, std::memory_order_release);
+}
+
+void Channel::announce(const Envelope& envelope)
+{
+    if (reserved_.offset != 0)
+    {
+        describe(envelope).stamp.store((envelope.number + 1) | unfinished, std::memory_order_release);
+    }
+}
+
+std::span<const std::byte> Channel::announced(std::uint64_t number) const
+{
+    const Notice& notice = in_->notices[number % ringSize];
+    if ((notice.stamp.load(std::memory_order_acquire) & ~unfinished) != number + 1)
+    {
+        return {};
+    }
+    return {addressOf(received(notice)), notice.envelope.bytes};
 }
 
 const std::byte* Channel::receive(const Route& overflow, const Operation& operation, std::uint64_t number,
@@ -113,7 +164,11 @@ const std::byte* Channel::receive(const Route& overflow, const Operation& operat
     if (posted())
     {
         envelope = notice.envelope;
-        data = theirSegment_ + notice.data;
+        data = addressOf(held_.emplace_back(received(notice)));
+        if (notice.returned != 0)
+        {
+            release(notice.returned);
+        }
     }
     else
     {

@@ -7,11 +7,12 @@
 namespace halocline::detail
 {
 
-/// An exchange plan's numbered messages to and from one rank on this host. The sender packs into its
-/// own segment and never waits: a message that finds no room there goes by MPI instead.
+/// An exchange plan's numbered messages to and from one rank on this host. The sender packs into a block of
+/// shared memory and never waits: a message that finds no room goes by MPI instead.
 ///
-/// Every exchange sends both ways, and each message says how many of the other side's have been
-/// read. So buffers are reused with no traffic for acknowledgements.
+/// Every exchange sends both ways, and a block passes to the rank that reads it, which packs its next message
+/// there. Its lines are then in that rank's cache already, so each crosses between the cores once for a
+/// message and not twice. Nor is there any traffic for acknowledgements.
 class Channel
 {
 public:
@@ -38,24 +39,48 @@ public:
 
     StoreChoice& stores() { return stores_; }
 
-    /// Where to pack a message before send().
-    std::byte* reserve(const Envelope& envelope);
+    /// Where to pack a message before send(). The other side's is to have `incomingBytes`.
+    std::byte* reserve(const Envelope& envelope, std::size_t incomingBytes);
     void send(const Route& overflow, const Envelope& envelope);
 
-    /// Waits for a message. Its bytes stay valid until the next call.
+    /// Tells the other side, between reserve() and send(), where the message is being packed.
+    void announce(const Envelope& envelope);
+
+    /// Where the other side packs or has packed a message, if it has said so. Good for prefetching alone.
+    [[nodiscard]] std::span<const std::byte> announced(std::uint64_t number) const;
+
+    /// Saves announced() the wait for the other core.
+    void fetchNotice(std::uint64_t number) const { __builtin_prefetch(&in_->notices[number % ringSize]); }
+
+    /// Waits for a message. Its bytes stay valid until the next receive() or reserve().
     const std::byte* receive(const Route& overflow, const Operation& operation, std::uint64_t number,
                              Envelope& envelope);
 
 private:
     static constexpr std::size_t ringSize = 16;
+    static constexpr std::uint64_t unfinished = std::uint64_t{1} << 63;
+
+    struct Block
+    {
+        /// 0 for no block.
+        Host::Offset offset;
+        std::uint64_t capacity : 63;
+
+        /// It lies in the segment of the rank that holds it or, in a notice, sends it.
+        bool atHome : 1;
+    };
 
     struct alignas(64) Notice
     {
-        /// The message's number plus 1, stored last.
+        /// The message's number plus 1, stored last. The bit `unfinished` is set while it is being packed.
         SharedWord stamp;
         Envelope envelope;
-        Host::Offset data;
+        Block block;
+
+        /// A block of the receiver's segment that is no longer wanted, or 0.
+        Host::Offset returned;
     };
+    static_assert(sizeof(Notice) == 64);
 
     struct Ring
     {
@@ -65,29 +90,32 @@ private:
         alignas(64) SharedWord overflowed;
     };
 
-    struct Parking
-    {
-        Host::Offset block;
-        std::size_t capacity;
-
-        /// The stamp of the message in it.
-        std::uint64_t stamp;
-    };
-
-    Host::Offset park(const Envelope& envelope);
+    [[nodiscard]] std::byte* addressOf(const Block& block) const;
+    Block takeBlock(std::size_t capacity);
+    void discardOldest();
+    Notice& describe(const Envelope& envelope);
+    static Block received(const Notice& notice);
+    void release(Host::Offset block);
     const std::byte* receiveOverflow(const Route& overflow, std::uint64_t number, Envelope& envelope);
 
     std::shared_ptr<Host> host_;
-    Host::Offset block_;
+    Host::Offset ringBlock_;
     Ring* out_ = nullptr;
     Ring* in_ = nullptr;
-    const std::byte* theirSegment_;
+    std::byte* theirSegment_;
     std::uint64_t theyFinished_ = 0;
-    std::vector<Parking> parking_;
+
+    /// The blocks that this rank may write, the last read at the back.
+    std::vector<Block> held_;
+
+    /// The blocks in this rank's segment, whoever holds them.
+    std::vector<Host::Offset> allocated_;
     StoreChoice stores_;
 
     // The message between reserve() and send().
-    Host::Offset reserved_ = 0;
+    Block reserved_{};
+    bool described_ = false;
+    Host::Offset returning_ = 0;
     ByteBuffer outgoing_;
 
     ByteBuffer incoming_;

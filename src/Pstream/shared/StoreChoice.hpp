@@ -17,8 +17,9 @@ enum class Stores : std::uint8_t
     bypassing
 };
 
-/// Finds by trial how one rank should write long messages for another. Bypassing is twice as fast where their
-/// cores share no cache, and slower where they do. A virtual machine hides which holds, and changes it.
+/// Finds by trial how one rank should write long messages for another that sends little back. Bypassing is
+/// twice as fast where their cores share no cache, and slower where they do. A virtual machine hides which
+/// holds, and changes it.
 class StoreChoice
 {
 public:
@@ -51,7 +52,7 @@ public:
 
 private:
     /// The margin stands for the reader's longer way.
-    [[nodiscard]] bool bypassingPays() const { return gain_ > 1.2; }
+    [[nodiscard]] bool bypassingPays() const { return gain_ > 1.4; }
 
     static constexpr std::size_t leastBytes = 4096;
 

@@ -1,0 +1,208 @@
+// Exchanges that are long enough for the copies that fetch ahead, overlap or bypass the cache.
+
+#include "support.hpp"
+
+#include <Pstream/shared/StoreChoice.hpp>
+
+#include <fstream>
+
+namespace halocline::tests
+{
+namespace
+{
+
+enum class Pattern : std::uint8_t
+{
+    run,
+    runs,
+    strided,
+    scattered
+};
+
+/// `count` different places below three times as many.
+std::vector<localIndex> placesOf(Pattern pattern, int count)
+{
+    std::vector<localIndex> places = countUp(3 * count);
+    if (pattern == Pattern::scattered)
+    {
+        std::ranges::shuffle(places, std::mt19937(count));
+    }
+    std::erase_if(places,
+                  [=](localIndex place)
+                  {
+                      return place == 0 || (pattern == Pattern::strided && place % 2 == 0) ||
+                             (pattern == Pattern::runs && place % 5000 == 0);
+                  });
+    places.resize(count);
+    return places;
+}
+
+/// Ranks pair off, and an odd one out has itself.
+int partner()
+{
+    return std::min(UPstream::myProcNo() ^ 1, UPstream::nProcs() - 1);
+}
+
+/// No byte is like its neighbours, nor like the same of another salt.
+template<class Item>
+std::vector<Item> itemsOf(int count, int salt)
+{
+    std::vector<Item> items(count);
+    auto state = static_cast<std::uint32_t>(salt);
+    for (std::byte& byte : std::as_writable_bytes(std::span(items)))
+    {
+        state = state * 1664525 + 1013904223;
+        byte = static_cast<std::byte>(state >> 24);
+    }
+    return items;
+}
+
+/// Even ranks send `count` items and odd ones `countBack`, alone and behind a field that leaves them
+/// unaligned.
+template<std::size_t Width>
+void expectCopies(Pattern from, Pattern to, int count, int countBack)
+{
+    using Item = std::array<char, Width>;
+    const int me = UPstream::myProcNo();
+    const auto countOf = [=](int rank) { return rank % 2 == 0 ? count : countBack; };
+    const std::vector<localIndex> theirs = placesOf(from, countOf(partner()));
+    const std::vector<localIndex> ghosts = placesOf(to, countOf(partner()));
+    const ExchangePlan plan({{partner(), placesOf(from, countOf(me)), ghosts}});
+    const int size = 3 * count;
+    std::array sources{itemsOf<Item>(size, me), itemsOf<Item>(size, -1 - me)};
+    const std::array theirSources{itemsOf<Item>(size, partner()), itemsOf<Item>(size, -1 - partner())};
+    std::vector<double> leading(size);
+    std::vector<Item> arrived(size);
+    std::vector<Item> expected(size);
+
+    // A channel's first nine long messages one way include some of each kind of store. No round repeats what
+    // its block last held.
+    for (int round = 0; round < 9; ++round)
+    {
+        const int which = round / 2 % 2;
+        const ExchangeField field = ExchangeField::between(sources[which], arrived);
+        if (round % 3 == 0)
+        {
+            plan.exchange({leading, field});
+        }
+        else
+        {
+            plan.exchange(field);
+        }
+        for (std::size_t i = 0; i < ghosts.size(); ++i)
+        {
+            expected[ghosts[i]] = theirSources[which][theirs[i]];
+        }
+        EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(arrived)), std::as_bytes(std::span(expected))))
+            << count << " items of " << Width << " bytes in round " << round;
+    }
+}
+
+std::size_t sharedBytesInUse()
+{
+    std::ifstream status("/proc/self/status");
+    std::string word;
+    while (status >> word && word != "RssShmem:")
+    {
+    }
+    std::size_t kibibytes = 0;
+    status >> kibibytes;
+    return kibibytes << 10;
+}
+
+struct PretendClock
+{
+    static inline std::chrono::nanoseconds time{0};
+
+    static std::chrono::nanoseconds now() { return time; }
+};
+
+} // namespace
+
+TEST(LongExchanges, CopyEveryPatternAndWidthOneWayAndBoth)
+{
+    std::mt19937 random(3);
+    const std::array patterns{Pattern::run, Pattern::runs, Pattern::strided, Pattern::scattered};
+    for (std::size_t i = 0; i < 2 * patterns.size(); ++i)
+    {
+        const auto check = [&]<std::size_t Width>(int leastBytes)
+        {
+            const auto count = static_cast<int>((leastBytes + random() % 5000) / Width);
+            expectCopies<Width>(patterns[i / 2], patterns[random() % patterns.size()], count,
+                                i % 2 == 0 ? 0 : count - 3);
+        };
+        check.operator()<8>(40000);
+        check.operator()<8>(400000);
+        check.operator()<24>(300000);
+        check.operator()<72>(40000);
+        check.operator()<48>(40000);
+        check.operator()<4>(40000);
+        check.operator()<7>(40000);
+    }
+}
+
+// Sums of these differ in their last bits from one order to another.
+TEST(LongExchanges, FoldRepeatedPlacesInTheOrderListed)
+{
+    constexpr int count = 50001;
+    std::vector<localIndex> owners = placesOf(Pattern::scattered, count);
+    std::ranges::for_each(owners, [](localIndex& place) { place %= 100; });
+    const ExchangePlan plan({{partner(), owners, countUp(count), {7, count - 1}}});
+    std::vector<double> values(count);
+    std::ranges::generate(values, [i = 0]() mutable { return 1.0 / ++i; });
+    const std::vector<double> ghosts = values;
+    std::vector<double> expected = values;
+    for (int i = 0; i < count; ++i)
+    {
+        expected[owners[i]] += i == 7 || i == count - 1 ? -ghosts[i] : ghosts[i];
+    }
+    plan.exchange(ExchangeField::reverseFlux(values, plusEqOp<double>()));
+    EXPECT_TRUE(values == expected);
+}
+
+// Each message outgrows the block that the one before left with this rank: 32 MB a rank, if none went back.
+TEST(LongExchanges, GiveBackTheBlocksThatTheyOutgrow)
+{
+    constexpr int count = 200;
+    const ExchangePlan plan({{partner(), countUp(count), countUp(count, count)}});
+    std::vector<std::vector<double>> values(200, std::vector<double>(2 * count));
+    std::vector<ExchangeField> fields;
+    const std::size_t before = sharedBytesInUse();
+    for (std::vector<double>& added : values)
+    {
+        fields.emplace_back(added);
+        added.front() = static_cast<double>(fields.size()) + UPstream::myProcNo();
+        plan.begin(fields).end();
+        EXPECT_EQ(added[count], static_cast<double>(fields.size()) + partner());
+    }
+    EXPECT_LT(sharedBytesInUse(), before + (12 << 20));
+}
+
+TEST(LongExchanges, FollowTheCheaperKindOfStore)
+{
+    detail::StoreChoice choice;
+    const auto shareBypassing = [&](std::size_t bytes, int cachedCost)
+    {
+        constexpr int messages = 2000;
+        int count = 0;
+        for (int i = 0; i < messages; ++i)
+        {
+            choice.write<PretendClock>(bytes,
+                                       [&](detail::Stores stores)
+                                       {
+                                           const bool bypassing = stores == detail::Stores::bypassing;
+                                           count += bypassing ? 1 : 0;
+                                           PretendClock::time +=
+                                               std::chrono::nanoseconds(bypassing ? 100 : cachedCost);
+                                       });
+        }
+        return static_cast<double>(count) / messages;
+    };
+    EXPECT_GT(shareBypassing(80000, 200), 0.9);
+    EXPECT_EQ(shareBypassing(800, 200), 0);
+    EXPECT_LT(shareBypassing(80000, 70), 0.15);
+    EXPECT_LT(shareBypassing(80000, 110), 0.1);
+    EXPECT_GT(shareBypassing(80000, 200), 0.85);
+}
+
+} // namespace halocline::tests
