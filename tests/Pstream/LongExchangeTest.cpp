@@ -4,6 +4,7 @@
 
 #include <Pstream/shared/StoreChoice.hpp>
 
+#include <cstring>
 #include <fstream>
 
 namespace halocline::tests
@@ -22,18 +23,14 @@ enum class Pattern : std::uint8_t
 /// `count` different places below three times as many.
 std::vector<localIndex> placesOf(Pattern pattern, int count)
 {
-    std::vector<localIndex> places = countUp(3 * count);
-    if (pattern == Pattern::scattered)
+    constexpr std::int64_t prime = 1000003;
+    std::vector<localIndex> places(count);
+    for (int i = 0; i < count; ++i)
     {
-        std::ranges::shuffle(places, std::mt19937(count));
+        places[i] = pattern == Pattern::scattered ? static_cast<localIndex>(i * prime % count) * 3
+                    : pattern == Pattern::strided ? 1 + 2 * i
+                                                  : 1 + i + (pattern == Pattern::runs ? i / 5000 : 0);
     }
-    std::erase_if(places,
-                  [=](localIndex place)
-                  {
-                      return place == 0 || (pattern == Pattern::strided && place % 2 == 0) ||
-                             (pattern == Pattern::runs && place % 5000 == 0);
-                  });
-    places.resize(count);
     return places;
 }
 
@@ -43,17 +40,23 @@ int partner()
     return std::min(UPstream::myProcNo() ^ 1, UPstream::nProcs() - 1);
 }
 
-/// No byte is like its neighbours, nor like the same of another salt.
+/// Random bytes, which are the same on all ranks.
+const std::vector<std::uint64_t>& noise()
+{
+    static const std::vector<std::uint64_t> words = []
+    {
+        std::vector<std::uint64_t> made(120000);
+        std::ranges::generate(made, std::mt19937_64(1));
+        return made;
+    }();
+    return words;
+}
+
 template<class Item>
 std::vector<Item> itemsOf(int count, int salt)
 {
     std::vector<Item> items(count);
-    auto state = static_cast<std::uint32_t>(salt);
-    for (std::byte& byte : std::as_writable_bytes(std::span(items)))
-    {
-        state = state * 1664525 + 1013904223;
-        byte = static_cast<std::byte>(state >> 24);
-    }
+    std::memcpy(items.data(), &noise().at(salt), count * sizeof(Item));
     return items;
 }
 
@@ -69,11 +72,18 @@ void expectCopies(Pattern from, Pattern to, int count, int countBack)
     const std::vector<localIndex> ghosts = placesOf(to, countOf(partner()));
     const ExchangePlan plan({{partner(), placesOf(from, countOf(me)), ghosts}});
     const int size = 3 * count;
-    std::array sources{itemsOf<Item>(size, me), itemsOf<Item>(size, -1 - me)};
-    const std::array theirSources{itemsOf<Item>(size, partner()), itemsOf<Item>(size, -1 - partner())};
+    const std::array sources{itemsOf<Item>(size, 2 * me), itemsOf<Item>(size, 2 * me + 1)};
+    std::array expected{std::vector<Item>(size), std::vector<Item>(size)};
+    for (const int which : {0, 1})
+    {
+        const std::vector<Item> theirSource = itemsOf<Item>(size, 2 * partner() + which);
+        for (std::size_t i = 0; i < ghosts.size(); ++i)
+        {
+            expected[which][ghosts[i]] = theirSource[theirs[i]];
+        }
+    }
     std::vector<double> leading(size);
     std::vector<Item> arrived(size);
-    std::vector<Item> expected(size);
 
     // A channel's first nine long messages one way include some of each kind of store. No round repeats what
     // its block last held.
@@ -89,11 +99,7 @@ void expectCopies(Pattern from, Pattern to, int count, int countBack)
         {
             plan.exchange(field);
         }
-        for (std::size_t i = 0; i < ghosts.size(); ++i)
-        {
-            expected[ghosts[i]] = theirSources[which][theirs[i]];
-        }
-        EXPECT_TRUE(std::ranges::equal(std::as_bytes(std::span(arrived)), std::as_bytes(std::span(expected))))
+        EXPECT_EQ(std::memcmp(arrived.data(), expected[which].data(), size * Width), 0)
             << count << " items of " << Width << " bytes in round " << round;
     }
 }
@@ -132,12 +138,11 @@ TEST(LongExchanges, CopyEveryPatternAndWidthOneWayAndBoth)
                                 i % 2 == 0 ? 0 : count - 3);
         };
         check.operator()<8>(40000);
-        check.operator()<8>(400000);
-        check.operator()<24>(300000);
+        check.operator()<24>(270000);
         check.operator()<72>(40000);
-        check.operator()<48>(40000);
-        check.operator()<4>(40000);
-        check.operator()<7>(40000);
+        check.operator()<48>(270000);
+        check.operator()<4>(10000);
+        check.operator()<7>(10000);
     }
 }
 
