@@ -127,6 +127,9 @@ struct PretendClock
 
 TEST(LongExchanges, CopyEveryPatternAndWidthOneWayAndBoth)
 {
+    // Whole lines, with no items left over.
+    expectCopies<8>(Pattern::strided, Pattern::run, 1024, 0);
+
     std::mt19937 random(3);
     const std::array patterns{Pattern::run, Pattern::runs, Pattern::strided, Pattern::scattered};
     for (std::size_t i = 0; i < 2 * patterns.size(); ++i)
@@ -179,6 +182,28 @@ TEST(LongExchanges, GiveBackTheBlocksThatTheyOutgrow)
         added.front() = static_cast<double>(fields.size()) + UPstream::myProcNo();
         plan.begin(fields).end();
         EXPECT_EQ(added[count], static_cast<double>(fields.size()) + partner());
+    }
+    EXPECT_LT(sharedBytesInUse(), before + (12 << 20));
+}
+
+// While an even rank keeps an exchange open, its partner's later messages go by MPI, and so carry no blocks.
+TEST(LongExchanges, GiveBackTheBlocksThatTheyCannotUse)
+{
+    constexpr int count = 10000;
+    const ExchangePlan plan({{partner(), countUp(count), countUp(count, count)}});
+    std::vector<double> first(2 * count);
+    std::vector<double> later(2 * count);
+    const std::size_t before = sharedBytesInUse();
+    PendingExchange open = plan.begin(first);
+    if (UPstream::myProcNo() % 2 == 1)
+    {
+        open.end();
+    }
+    for (int round = 0; round < 400; ++round)
+    {
+        later.front() = round + UPstream::myProcNo();
+        plan.exchange(later);
+        EXPECT_EQ(later[count], round + partner());
     }
     EXPECT_LT(sharedBytesInUse(), before + (12 << 20));
 }

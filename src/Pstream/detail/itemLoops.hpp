@@ -53,7 +53,7 @@ void inStreams(std::size_t count, Visit visit)
 template<class Loop>
 void withPlaceOf(Places places, const Loop& loop)
 {
-    if (places.listed == nullptr)
+    if (places.listed == nullptr || places.size == 0)
     {
         loop([first = places.first](std::size_t i) { return first + i; });
     }

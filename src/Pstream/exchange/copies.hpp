@@ -9,7 +9,7 @@
 namespace halocline::detail
 {
 
-/// From this length on, how a run crosses between cores counts for more than the word that it is ready.
+/// From this length on, fetching a run ahead from another core gains more than it costs to set up.
 inline constexpr std::size_t longRunBytes = 32 << 10;
 
 void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed);

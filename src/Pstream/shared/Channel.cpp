@@ -49,9 +49,16 @@ void Channel::release(Host::Offset block)
     std::erase(allocated_, block);
 }
 
-/// One of the other side's goes home with the next notice.
-void Channel::discardOldest()
+/// Gives up a block if none has `capacity`, or if there are too many, as when this rank's messages alone go
+/// by MPI. One of the other side's goes home with the message.
+void Channel::discardSurplus(std::size_t capacity)
 {
+    returning_ = 0;
+    const auto fits = [&](const Block& block) { return block.capacity >= capacity; };
+    if (held_.empty() || (held_.size() <= ringSize && std::ranges::any_of(held_, fits)))
+    {
+        return;
+    }
     const Block oldest = held_.front();
     held_.erase(held_.begin());
     if (oldest.atHome)
@@ -67,11 +74,6 @@ void Channel::discardOldest()
 Channel::Block Channel::takeBlock(std::size_t capacity)
 {
     const auto fits = [&](const Block& block) { return block.capacity >= capacity; };
-    // A rank whose own messages overflow gets more blocks than it gives.
-    if (returning_ == 0 && !held_.empty() && (held_.size() > ringSize || std::ranges::none_of(held_, fits)))
-    {
-        discardOldest();
-    }
     if (const auto newest = std::find_if(held_.rbegin(), held_.rend(), fits); newest != held_.rend())
     {
         const Block block = *newest;
@@ -91,17 +93,18 @@ std::byte* Channel::reserve(const Envelope& envelope, std::size_t incomingBytes)
     described_ = false;
     fetchToOwn(&out_->notices[envelope.number % ringSize]);
     // The block must serve the other side's next message too.
-    reserved_ = envelope.number < theyFinished_ + ringSize
-                    ? takeBlock(std::max<std::size_t>(envelope.bytes, incomingBytes))
-                    : Block{};
+    const std::size_t capacity = std::max<std::size_t>(envelope.bytes, incomingBytes);
+    discardSurplus(capacity);
+    reserved_ = envelope.number < theyFinished_ + ringSize ? takeBlock(capacity) : Block{};
     if (reserved_.offset != 0)
     {
         return addressOf(reserved_);
     }
-    outgoing_ = pooledBuffer(sizeof envelope + envelope.bytes);
-    outgoing_.append(&envelope, sizeof envelope);
-    outgoing_.resize(sizeof envelope + envelope.bytes);
-    return outgoing_.data() + sizeof envelope;
+    const Header header{envelope, returning_};
+    outgoing_ = pooledBuffer(sizeof header + envelope.bytes);
+    outgoing_.append(&header, sizeof header);
+    outgoing_.resize(sizeof header + envelope.bytes);
+    return outgoing_.data() + sizeof header;
 }
 
 /// Fills in the message's notice, once, since the other side reads it as soon as it is announced.
@@ -112,7 +115,7 @@ Channel::Notice& Channel::describe(const Envelope& envelope)
     {
         notice.envelope = envelope;
         notice.block = reserved_;
-        notice.returned = std::exchange(returning_, 0);
+        notice.returned = returning_;
     }
     return notice;
 }
@@ -160,41 +163,36 @@ const std::byte* Channel::receive(const Route& overflow, const Operation& operat
     // other.
     host_->await(overflow.call, operation,
                  [&] { return posted() || in_->overflowed.load(std::memory_order_acquire) > number; });
-    const std::byte* data = nullptr;
-    if (posted())
-    {
-        envelope = notice.envelope;
-        data = addressOf(held_.emplace_back(received(notice)));
-        if (notice.returned != 0)
-        {
-            release(notice.returned);
-        }
-    }
-    else
-    {
-        data = receiveOverflow(overflow, number, envelope);
-    }
+    const bool shared = posted();
+    const Header header =
+        shared ? Header{notice.envelope, notice.returned} : receiveOverflow(overflow, number);
+    envelope = header.envelope;
     theyFinished_ = std::max(theyFinished_, envelope.finished);
-    return data;
+    if (header.returned != 0)
+    {
+        release(header.returned);
+    }
+    return shared ? addressOf(held_.emplace_back(received(notice))) : incoming_.data() + sizeof header;
 }
 
-const std::byte* Channel::receiveOverflow(const Route& overflow, std::uint64_t number, Envelope& envelope)
+Channel::Header Channel::receiveOverflow(const Route& overflow, std::uint64_t number)
 {
+    Header header{};
     if (auto early = early_.extract(number))
     {
         incoming_ = std::move(early.mapped());
-        std::memcpy(&envelope, incoming_.data(), sizeof envelope);
-        return incoming_.data() + sizeof envelope;
+        std::memcpy(&header, incoming_.data(), sizeof header);
+        return header;
     }
     for (;;)
     {
         receiveWhole(overflow, incoming_);
-        std::memcpy(&envelope, incoming_.data(), sizeof envelope);
-        if (envelope.number == number)
+        std::memcpy(&header, incoming_.data(), sizeof header);
+        if (header.envelope.number == number)
         {
-            return incoming_.data() + sizeof envelope;
+            return header;
         }
-        early_[envelope.number] = std::move(incoming_);
+        early_[header.envelope.number] = std::move(incoming_);
     }
 }
 

@@ -82,6 +82,13 @@ private:
     };
     static_assert(sizeof(Notice) == 64);
 
+    /// What a message by MPI starts with.
+    struct Header
+    {
+        Envelope envelope;
+        Host::Offset returned;
+    };
+
     struct Ring
     {
         std::array<Notice, ringSize> notices;
@@ -92,11 +99,13 @@ private:
 
     [[nodiscard]] std::byte* addressOf(const Block& block) const;
     Block takeBlock(std::size_t capacity);
-    void discardOldest();
+    void discardSurplus(std::size_t capacity);
     Notice& describe(const Envelope& envelope);
     static Block received(const Notice& notice);
     void release(Host::Offset block);
-    const std::byte* receiveOverflow(const Route& overflow, std::uint64_t number, Envelope& envelope);
+
+    /// Leaves the message in `incoming_`.
+    Header receiveOverflow(const Route& overflow, std::uint64_t number);
 
     std::shared_ptr<Host> host_;
     Host::Offset ringBlock_;
