@@ -52,7 +52,7 @@ public:
 
 private:
     /// The margin stands for the reader's longer way.
-    [[nodiscard]] bool bypassingPays() const { return gain_ > 1.4; }
+    [[nodiscard]] bool bypassingPays() const { return gain_ > 1.3; }
 
     static constexpr std::size_t leastBytes = 4096;
 
