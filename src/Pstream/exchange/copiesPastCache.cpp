@@ -1,5 +1,6 @@
 // Packing with stores that bypass the cache.
 
+#include <Pstream/ExchangePlan.hpp>
 #include <Pstream/exchange/copies.hpp>
 #include <Pstream/exchange/copyLoops.hpp>
 
@@ -22,18 +23,10 @@ constexpr std::size_t wordsALine = cacheLineBytes / sizeof(Word);
 using Pair [[gnu::vector_size(2 * sizeof(Word))]] = Word;
 using Line = std::array<Pair, wordsALine / 2>;
 
-template<class T>
-T load(const std::byte* from)
-{
-    T value;
-    std::memcpy(&value, from, sizeof value);
-    return value;
-}
-
 Line lineAt(const std::byte* from)
 {
-    return {load<Pair>(from), load<Pair>(from + sizeof(Pair)), load<Pair>(from + 2 * sizeof(Pair)),
-            load<Pair>(from + 3 * sizeof(Pair))};
+    return {loadUnaligned<Pair>(from), loadUnaligned<Pair>(from + sizeof(Pair)),
+            loadUnaligned<Pair>(from + 2 * sizeof(Pair)), loadUnaligned<Pair>(from + 3 * sizeof(Pair))};
 }
 
 std::size_t bytesToNextLine(const std::byte* at)
@@ -92,8 +85,8 @@ template<std::size_t Width>
         {
             const auto word = [=](std::size_t i)
             {
-                return load<Word>(values + placeOf(first + i / wordsAnItem) * Width +
-                                  i % wordsAnItem * sizeof(Word));
+                return loadUnaligned<Word>(values + placeOf(first + i / wordsAnItem) * Width +
+                                           i % wordsAnItem * sizeof(Word));
             };
 #pragma GCC unroll 9
             for (std::size_t i = 0; i < itemsAGroup * wordsAnItem; i += wordsALine)

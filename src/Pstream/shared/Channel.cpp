@@ -113,9 +113,8 @@ Channel::Notice& Channel::describe(const Envelope& envelope)
     Notice& notice = out_->notices[envelope.number % ringSize];
     if (!std::exchange(described_, true))
     {
-        notice.envelope = envelope;
+        notice.header = {envelope, returning_};
         notice.block = reserved_;
-        notice.returned = returning_;
     }
     return notice;
 }
@@ -151,7 +150,7 @@ std::span<const std::byte> Channel::announced(std::uint64_t number) const
     {
         return {};
     }
-    return {addressOf(received(notice)), notice.envelope.bytes};
+    return {addressOf(received(notice)), notice.header.envelope.bytes};
 }
 
 const std::byte* Channel::receive(const Route& overflow, const Operation& operation, std::uint64_t number,
@@ -164,8 +163,7 @@ const std::byte* Channel::receive(const Route& overflow, const Operation& operat
     host_->await(overflow.call, operation,
                  [&] { return posted() || in_->overflowed.load(std::memory_order_acquire) > number; });
     const bool shared = posted();
-    const Header header =
-        shared ? Header{notice.envelope, notice.returned} : receiveOverflow(overflow, number);
+    const Header header = shared ? notice.header : receiveOverflow(overflow, number);
     envelope = header.envelope;
     theyFinished_ = std::max(theyFinished_, envelope.finished);
     if (header.returned != 0)

@@ -70,24 +70,23 @@ private:
         bool atHome : 1;
     };
 
-    struct alignas(64) Notice
+    /// What goes with each message: in its notice or, by MPI, before its bytes.
+    struct Header
     {
-        /// The message's number plus 1, stored last. The bit `unfinished` is set while it is being packed.
-        SharedWord stamp;
         Envelope envelope;
-        Block block;
 
         /// A block of the receiver's segment that is no longer wanted, or 0.
         Host::Offset returned;
     };
-    static_assert(sizeof(Notice) == 64);
 
-    /// What a message by MPI starts with.
-    struct Header
+    struct alignas(64) Notice
     {
-        Envelope envelope;
-        Host::Offset returned;
+        /// The message's number plus 1, stored last. The bit `unfinished` is set while it is being packed.
+        SharedWord stamp;
+        Header header;
+        Block block;
     };
+    static_assert(sizeof(Notice) == 64);
 
     struct Ring
     {
