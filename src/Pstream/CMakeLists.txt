@@ -6,13 +6,13 @@ set(transport
     transport/errors.cpp transport/failure.cpp transport/lifeCycle.cpp transport/log.cpp transport/mailbox.cpp
     transport/pool.cpp transport/ranks.cpp transport/reductions.cpp transport/requests.cpp transport/settings.cpp
     transport/streamed.cpp transport/table.cpp transport/tags.cpp transport/transfers.cpp
-    shared/Board.cpp shared/Channel.cpp shared/Host.cpp
+    shared/Board.cpp shared/Channel.cpp shared/Host.cpp shared/MemberBlocks.cpp shared/RollCall.cpp
     exchange/IndexList.cpp exchange/copies.cpp exchange/copiesPastCache.cpp exchange/flights.cpp
     exchange/packing.cpp exchange/setUp.cpp exchange/Migration.cpp exchange/items.cpp exchange/oneSided.cpp
     detail/ByteBuffer.cpp ExactSum.cpp globalIndex.cpp output.cpp streams.cpp warning.cpp
     diagnosis/activities.cpp diagnosis/seam.cpp diagnosis/leaks.cpp)
 set(reports
-    diagnosis/crashes.cpp diagnosis/stack.cpp
+    diagnosis/callPaths.cpp diagnosis/crashes.cpp diagnosis/fingerprints.cpp diagnosis/stack.cpp
     diagnosis/deadlocks.cpp diagnosis/ledger.cpp diagnosis/notes.cpp diagnosis/profile.cpp diagnosis/phases.cpp diagnosis/profileFiles.cpp
     diagnosis/signatures.cpp diagnosis/stalls.cpp diagnosis/tagNames.cpp diagnosis/timerTable.cpp
     diagnosis/warnComm.cpp diagnosis/wording.cpp)

@@ -92,9 +92,15 @@ std::string_view detail::diagnosis::activitySubject()
                            : mine.name.view().substr(mine.subjectBegin, mine.subjectEnd - mine.subjectBegin);
 }
 
-std::string_view detail::diagnosis::activityPart()
+std::string_view detail::diagnosis::certainPart()
 {
-    return threadActivities.part.view();
+    const std::string_view part = threadActivities.part.view();
+    return part.ends_with('?') ? std::string_view() : part;
+}
+
+bool detail::diagnosis::activityNamesField()
+{
+    return threadActivities.part.size == 0 && activityName().find(" of ") != std::string_view::npos;
 }
 
 std::uint64_t detail::diagnosis::activityNumber()

@@ -15,9 +15,12 @@ std::string_view activityName();
 /// What the outermost activity is done to: "T".
 std::string_view activitySubject();
 
-/// What all ranks must name alike, of the innermost activity that names any. It ends in '?' where
-/// this rank cannot be sure.
-std::string_view activityPart();
+/// What all ranks must name alike, of the innermost activity that names any. Empty where that ends in '?',
+/// since this rank cannot be sure.
+std::string_view certainPart();
+
+/// Whether the name holds a field that all ranks know. That of a patch's values may be known on some alone.
+bool activityNamesField();
 
 /// Changes whenever an activity begins or ends; 0 outside of them.
 std::uint64_t activityNumber();

@@ -9,6 +9,8 @@ namespace
 
 struct Traffic
 {
+    std::uint64_t sends = 0;
+    std::uint64_t receives = 0;
     int unfinished = 0;
 
     /// Its communicator or plan is gone, so its counts go with its last message.
@@ -18,7 +20,7 @@ struct Traffic
 struct Books
 {
     std::mutex mutex;
-    Ledger ledger;
+    std::map<std::uint64_t, std::uint64_t> collectives;
     std::map<Lane, Traffic> lanes;
 
     /// The buffers that MPI may write to, by their first byte. They never overlap.
@@ -70,8 +72,6 @@ void eraseIfOver(Books& state, std::map<Lane, Traffic>::iterator lane)
 {
     if (lane->second.forgotten && lane->second.unfinished == 0)
     {
-        state.ledger.sends.erase(lane->first);
-        state.ledger.receives.erase(lane->first);
         state.lanes.erase(lane);
     }
 }
@@ -95,13 +95,19 @@ void forgetLanes(const Predicate& gone)
 Ledger copyLedger()
 {
     const std::lock_guard lock(books().mutex);
-    return books().ledger;
+    Ledger ledger{{}, {}, books().collectives};
+    for (const auto& [lane, traffic] : books().lanes)
+    {
+        ledger.sends.emplace(lane, traffic.sends);
+        ledger.receives.emplace(lane, traffic.receives);
+    }
+    return ledger;
 }
 
 void countCollective(const Comm& comm)
 {
     const std::lock_guard lock(books().mutex);
-    ++books().ledger.collectives[comm.id];
+    ++books().collectives[comm.id];
 }
 
 void checkStart(Operation& operation)
@@ -123,13 +129,13 @@ void checkStart(Operation& operation)
     }
     if (operation.role == Operation::Role::collective)
     {
-        operation.ordinal = state.ledger.collectives[operation.commId];
+        operation.ordinal = state.collectives[operation.commId];
     }
     else
     {
-        auto& counts = sends ? state.ledger.sends : state.ledger.receives;
-        operation.ordinal = ++counts[laneOf(operation)];
-        ++state.lanes[laneOf(operation)].unfinished;
+        Traffic& traffic = state.lanes[laneOf(operation)];
+        operation.ordinal = ++(sends ? traffic.sends : traffic.receives);
+        ++traffic.unfinished;
     }
 }
 
@@ -140,6 +146,7 @@ void checkFinish(const Operation& operation, bool cancelled)
     if (const auto lane = state.lanes.find(laneOf(operation)); lane != state.lanes.end())
     {
         --lane->second.unfinished;
+        lane->second.receives -= cancelled && operation.role != Operation::Role::send ? 1 : 0;
         eraseIfOver(state, lane);
     }
     if (operation.role == Operation::Role::send)
@@ -155,11 +162,6 @@ void checkFinish(const Operation& operation, bool cancelled)
     {
         state.written.erase(startOf(operation));
     }
-    const auto count = state.ledger.receives.find(laneOf(operation));
-    if (cancelled && count != state.ledger.receives.end())
-    {
-        --count->second;
-    }
 }
 
 void forget(const Comm& comm)
@@ -167,7 +169,7 @@ void forget(const Comm& comm)
     if (session().settings.check)
     {
         const std::lock_guard lock(books().mutex);
-        books().ledger.collectives.erase(comm.id);
+        books().collectives.erase(comm.id);
         forgetLanes([&](std::uint64_t id, int /*tag*/) { return id == comm.id; });
     }
 }

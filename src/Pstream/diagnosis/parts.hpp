@@ -5,6 +5,8 @@
 #include <Pstream/detail/Codec.hpp>
 #include <Pstream/diagnosis/seam.hpp>
 
+#include <bit>
+
 namespace halocline::detail::diagnosis
 {
 
@@ -36,6 +38,15 @@ T decode(std::string_view text)
     return value;
 }
 
+/// A hash of numbers in their order, which all ranks compute alike.
+template<class... Numbers>
+std::uint64_t mixedHash(std::uint64_t hash, Numbers... numbers)
+{
+    constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+    ((hash = (std::rotl(hash, 32) + static_cast<std::uint64_t>(numbers)) * odd), ...);
+    return hash;
+}
+
 // stalls.cpp
 
 /// What a thread waits for, where the watchdog can read it.
@@ -63,7 +74,30 @@ void reportLeaks(const Call& call, std::vector<std::string> leaks);
 
 void warnOfCollective(const Call& call, const Comm& comm, const Signature& signature);
 
+// callPaths.cpp
+
+/// Of this thread's return addresses outside the libraries; 0 if there is none. Calls that come from
+/// different lines of the user's have different hashes.
+std::uint64_t hashOfCallPath();
+
+// fingerprints.cpp: for each collective, each member calls one of these.
+
+/// Whether all members surely agree on a blocking collective. It waits for them.
+bool fingerprintsMatch(const Call& call, const Comm& comm, const Signature& signature);
+
+/// Two hashes, each beside its complement. Joined by bitwise or, they overlap where any ranks differ.
+using FingerprintBits = std::array<std::uint64_t, 4>;
+
+/// Does not wait, and matches no other member. `bits` must last until `request` is complete.
+void withholdFingerprint(const Call& call, const Comm& comm, FingerprintBits& bits, MPI_Request& request);
+
 // signatures.cpp
+
+/// Calls without values, such as barriers, can be swapped with no harm.
+inline bool carriesValues(const Signature& signature)
+{
+    return signature.reduction != nullptr || signature.type != 0;
+}
 
 /// "reduce(sum of 3 float64)"
 std::string describe(const Call& call, const Signature& signature);

@@ -135,7 +135,7 @@ Waiting::Waiting(const Call& call, std::span<const Operation> operations)
     record_.peer.store(first.basePeer, relaxed);
     record_.tag.store(first.tag, relaxed);
     advance(record_.epoch);
-    if (observing()) [[unlikely]]
+    if (switches().profiling) [[unlikely]]
     {
         start_ = now();
     }
@@ -154,7 +154,9 @@ void Waiting::idle()
 {
     if (checkerIsOn)
     {
-        lookForDeadlock(call_, operations_, record_.epoch.load(std::memory_order_relaxed), now() - start_);
+        const double time = now();
+        start_ = start_ != 0 ? start_ : time;
+        lookForDeadlock(call_, operations_, record_.epoch.load(std::memory_order_relaxed), time - start_);
     }
     std::this_thread::yield();
 }
@@ -171,7 +173,8 @@ std::shared_ptr<Comparison> announce(const Call& call, const Comm& comm, const S
         return nullptr;
     }
     countCollective(comm);
-    return compare(call, comm, signature);
+    return signature.blocking && fingerprintsMatch(call, comm, signature) ? nullptr
+                                                                          : compare(call, comm, signature);
 }
 
 void started(Operation& operation)

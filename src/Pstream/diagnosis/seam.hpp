@@ -64,6 +64,7 @@ struct Signature
     int root = -1;
     const std::vector<int>* ranks = nullptr;
     const Counts* sizes = nullptr;
+    bool blocking = true;
 
     /// This rank's share, for the profile.
     std::size_t bytes = 0;
@@ -141,7 +142,8 @@ class Comparison;
 
 // The transport calls the next four only while observing().
 
-/// Announces a collective. Returns null unless the checker is on.
+/// Announces a collective. With the checker on, a blocking one waits here for all members. Returns null
+/// if nothing is left to compare.
 std::shared_ptr<Comparison> announce(const Call& call, const Comm& comm, const Signature& signature);
 
 /// Whether all members have announced it. Throws if they disagree.

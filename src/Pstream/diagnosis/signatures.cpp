@@ -154,7 +154,10 @@ public:
     Call call;
     Verdict mine;
     Verdict all;
-    MPI_Request request = MPI_REQUEST_NULL;
+    FingerprintBits withheld{};
+
+    /// Of the fingerprint, and of the verdict.
+    std::array<MPI_Request, 2> requests{MPI_REQUEST_NULL, MPI_REQUEST_NULL};
 };
 
 std::string describe(const Call& call, const Signature& signature)
@@ -192,6 +195,10 @@ std::string describe(const Call& call, const Signature& signature)
     {
         add(describeList("sizes", *signature.sizes));
     }
+    if (!signature.blocking)
+    {
+        add("non-blocking");
+    }
     return arguments.empty() ? call.name : fmt::format("{}({})", call.name, arguments);
 }
 
@@ -221,17 +228,13 @@ std::shared_ptr<Comparison> compare(const Call& call, const Comm& comm, const Si
     const std::string text = describe(call, signature);
     const CallPlace& place = placeOfCall(call.where);
     mine.arguments.first = {rank, hash(text)};
-    const std::string_view patch = activityPart();
-    if (!patch.empty() && !patch.ends_with('?'))
+    if (const std::string_view patch = certainPart(); !patch.empty())
     {
         mine.patch.first = {rank, hash(patch)};
     }
-    // Calls without values, such as barriers, can be swapped with no harm.
-    if (signature.reduction != nullptr || signature.type != 0)
+    if (carriesValues(signature))
     {
-        // The field of a patch's values may be known on some ranks alone.
-        const bool namesField = patch.empty() && activityName().find(" of ") != std::string_view::npos;
-        mine.line.first = {rank, hash(namesField ? place.text : place.line)};
+        mine.line.first = {rank, hash(activityNamesField() ? place.text : place.line)};
     }
     Account& account = mine.accounts.front();
     account.rank = rank;
@@ -240,15 +243,20 @@ std::shared_ptr<Comparison> compare(const Call& call, const Comm& comm, const Si
     // The end of a path says the most.
     const std::size_t room = account.place.size() - 1;
     place.text.copy(account.place.data(), room, place.text.size() - std::min(place.text.size(), room));
+    if (!signature.blocking)
+    {
+        withholdFingerprint(call, comm, comparison->withheld, comparison->requests.front());
+    }
     mpi(call, MPI_Iallreduce, &comparison->mine, &comparison->all, 1, verdictReduction().type,
-        verdictReduction().op, comm.mpi, &comparison->request);
+        verdictReduction().op, comm.mpi, &comparison->requests.back());
     return comparison;
 }
 
 bool agreed(Comparison& comparison)
 {
     int done = 0;
-    mpi(comparison.call, MPI_Test, &comparison.request, &done, MPI_STATUS_IGNORE);
+    mpi(comparison.call, MPI_Testall, static_cast<int>(comparison.requests.size()),
+        comparison.requests.data(), &done, MPI_STATUSES_IGNORE);
     if (done == 0)
     {
         return false;

@@ -111,13 +111,6 @@ bool startsWithAny(std::string_view text, std::initializer_list<std::string_view
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
 }
 
-bool isLibraryModule(std::string_view module)
-{
-    return module.empty() ||
-           startsWithAny(module, {"libhalocline_", "libc.", "libstdc++", "libpthread", "libmpi", "libopen-",
-                                  "mca_", "libpmix", "libasan", "linux-vdso"});
-}
-
 /// Templates and inline functions of the libraries lie in the user's module too.
 bool isUsersFrame(const Frame& frame)
 {
@@ -169,7 +162,7 @@ std::string describeFrame(const Frame& frame)
 
 std::string usersLineAt(const void* address)
 {
-    if (isLibraryModule(moduleAt(address).module))
+    if (const std::string module = moduleAt(address).module; module.empty() || isLibraryModule(module))
     {
         return {};
     }
@@ -203,6 +196,12 @@ Stack Stack::here()
     Stack stack;
     stack.size = backtrace(stack.frames.data(), static_cast<int>(stack.frames.size()));
     return stack;
+}
+
+bool isLibraryModule(std::string_view path)
+{
+    return startsWithAny(lastPart(path), {"libhalocline_", "libc.", "libstdc++", "libpthread", "libmpi",
+                                          "libopen-", "mca_", "libpmix", "libasan", "linux-vdso"});
 }
 
 bool isLibraryFile(std::string_view file)

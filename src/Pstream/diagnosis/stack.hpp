@@ -23,6 +23,9 @@ struct Stack
 /// Whether a line is in Halocline's libraries or their headers.
 bool isLibraryFile(std::string_view file);
 
+/// Whether a file is a shared library of Halocline's, of MPI's or of the system's.
+bool isLibraryModule(std::string_view path);
+
 /// The innermost frame that is the user's: "solver.cpp:31" or, without line tables, "main (solver+0x1a2b)".
 /// Empty if there is none.
 std::string usersLine(const Stack& stack);

@@ -76,7 +76,8 @@ std::string tagConflict(const std::map<int, NamedTags>& tagsOfRank)
 
 void announceTagName(const Operation& send)
 {
-    if (send.role != Operation::Role::send || send.basePeer < 0 || send.basePeer == session().baseRank)
+    if (send.role != Operation::Role::send || send.tag >= reserved(0) || send.basePeer < 0 ||
+        send.basePeer == session().baseRank)
     {
         return;
     }
@@ -92,7 +93,8 @@ void announceTagName(const Operation& send)
 
 void checkTagName(const Operation& receive)
 {
-    if (receive.role != Operation::Role::receive || nameOfTag(receive.tag).empty())
+    if (receive.role != Operation::Role::receive || receive.tag >= reserved(0) ||
+        nameOfTag(receive.tag).empty())
     {
         return;
     }

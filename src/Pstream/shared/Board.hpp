@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Pstream/shared/Host.hpp>
+#include <Pstream/shared/MemberBlocks.hpp>
 
 namespace halocline::detail
 {
@@ -53,23 +53,16 @@ private:
         std::array<std::byte, mostBytes> value;
     };
 
-    struct Member
-    {
-        int rank;
+    using Member = MemberBlocks::Block;
 
-        /// Rounds alternate between two: nobody can be two rounds ahead of a reader.
-        Post* posts;
-    };
+    /// Rounds alternate between two posts: nobody can be two rounds ahead of a reader.
+    Board(const Call& call, const Comm& comm) : blocks_(call, comm, 2 * sizeof(Post)) {}
 
-    Board() = default;
-
+    [[nodiscard]] Post& postOf(const Member& member) const;
     void post(const void* data, Label label) const;
     const std::byte* read(const Call& call, const Comm& comm, const Member& member, Label label) const;
 
-    std::shared_ptr<Host> host_;
-    Host::Offset block_ = 0;
-    std::vector<Member> members_;
-    std::size_t me_ = 0;
+    MemberBlocks blocks_;
     bool throughLeader_ = false;
     MPI_Comm leaders_ = MPI_COMM_NULL;
     std::uint64_t round_ = 0;

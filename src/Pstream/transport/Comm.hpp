@@ -6,6 +6,7 @@ namespace halocline::detail
 {
 
 class Board;
+class RollCall;
 
 /// An entry of the communicator table. Exchange plans share it, so it can outlive its slot.
 struct Comm : std::enable_shared_from_this<Comm>
@@ -30,6 +31,9 @@ struct Comm : std::enable_shared_from_this<Comm>
 
     /// Set where small reductions go through shared memory.
     std::unique_ptr<Board> board;
+
+    /// Set where the checker compares collectives through shared memory.
+    std::unique_ptr<RollCall> rollCall;
 
     // Counts of collective calls, on which the members agree.
     std::uint64_t plans = 0;

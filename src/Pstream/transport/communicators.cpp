@@ -2,6 +2,7 @@
 
 #include <Pstream/native.hpp>
 #include <Pstream/shared/Board.hpp>
+#include <Pstream/shared/RollCall.hpp>
 #include <Pstream/transport/Collective.hpp>
 
 #include <numeric>
@@ -150,6 +151,7 @@ std::shared_ptr<Comm> makeComm(const Call& call, MPI_Comm handle, MPI_Group grou
         collective(call, *comm, MPI_Bcast, MPI_Ibcast, &id, 1, MPI_UINT64_T, 0, handle);
         comm->id = id;
         comm->board = Board::make(call, *comm);
+        comm->rollCall = state.settings.check ? RollCall::make(call, *comm) : nullptr;
     }
     return comm;
 }

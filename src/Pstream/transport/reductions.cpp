@@ -196,7 +196,7 @@ void reduceEverywhere(const Call& call, const Comm& comm, const NativeReduction&
 
 /// Starts a non-blocking collective, unless there is nothing to do, and files it.
 template<class Start>
-label startCollective(const Call& call, const Signature& signature, const void* data, Request* request,
+label startCollective(const Call& call, Signature signature, const void* data, Request* request,
                       const Start& start)
 {
     const Comm& comm = openComm(call);
@@ -205,6 +205,7 @@ label startCollective(const Call& call, const Signature& signature, const void* 
     transfer.operation = {call, comm, Operation::Role::collective, -1, 0, data, signature.bytes};
     if (diagnosis::observing() && comm.member())
     {
+        signature.blocking = false;
         transfer.extras().comparison = diagnosis::announce(call, comm, signature);
     }
     if (comm.member() && comm.size > 1)

@@ -2,6 +2,7 @@
 
 #include <Pstream/scopes.hpp>
 #include <Pstream/shared/Board.hpp>
+#include <Pstream/shared/RollCall.hpp>
 #include <Pstream/transport/transfers.hpp>
 
 #include <algorithm>
@@ -80,6 +81,7 @@ void closeComm(const Call& call, Comm& comm)
 {
     comm.closed = true;
     comm.board.reset();
+    comm.rollCall.reset();
     diagnosis::forget(comm);
     if (comm.borrowed())
     {
