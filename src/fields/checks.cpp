@@ -118,6 +118,12 @@ void detail::requireFreshGhosts(const FieldNumbers& field, std::string_view oper
         return;
     }
 
+    const std::span<const scalar> ghosts = numbersAt(field, mesh.nCells(), mesh.nGhosts());
+    if (std::ranges::equal(ghosts, std::span<const scalar>(fresh).last(ghosts.size())))
+    {
+        return;
+    }
+
     // A formula of the position, or of one component, rightly differs across a cyclic. A stored field does
     // only by the rotation, or by a jump.
     const auto* scalars = mesh.findField<volScalarField>(field.name);

@@ -59,9 +59,14 @@ Activity reductionOf(std::string_view operation, std::span<const T> values)
 {
     if constexpr (!std::is_integral_v<T>)
     {
-        for (const FvMesh* mesh : checking() ? SearchedMesh::all() : std::vector<const FvMesh*>())
+        for (const FvMesh* mesh : SearchedMesh::all())
         {
-            for (const std::string& name : mesh->fieldNames())
+            if (!checking() || std::ranges::none_of(mesh->patches(), [&](const Patch& patch)
+                                                    { return std::cmp_equal(patch.size, values.size()); }))
+            {
+                continue;
+            }
+            for (const std::string& name : mesh->objectNames())
             {
                 const std::string patch = patchOfValues(mesh->findField<CellField<T>>(name), values) +
                                           patchOfValues(mesh->findField<FaceField<T>>(name), values);
