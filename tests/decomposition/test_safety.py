@@ -149,6 +149,14 @@ class DamagedFields(ChannelTest):
         self.assertIn("leaves out: notes\n", output)
         self.assertEqual(case.field("p", "processor1/0"), [7])
 
+    def test_a_time_may_hold_a_refinements_map_but_no_mesh(self):
+        case = self.flow()
+        case.write("0/polyMesh/cellMap", "2(0 0)", "labelList")
+        self.assertIn("leaves out: polyMesh\n", case.decompose(2).stdout)
+        self.assertTrue((case / "processor1/0/p").exists())
+        shutil.copytree(case / "constant/polyMesh", case / "0/polyMesh", dirs_exist_ok=True)
+        self.assert_refused(case.run("decomposePar", "-force", check=False), "0/polyMesh", "changes with time")
+
     def test_solvers_and_utilities_find_the_same_start(self):
         case = self.flow()
         (case / "0").rename(case / "0.333333")

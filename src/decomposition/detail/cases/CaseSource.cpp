@@ -27,7 +27,8 @@ void addContents(const fs::path& folder, TimeContents& contents)
     {
         return;
     }
-    if (fs::exists(folder / "polyMesh"))
+    // refineMesh and topoSet leave maps and sets there, without a mesh.
+    if (fileExists(folder / "polyMesh" / "points"))
     {
         throw Error("{}: a mesh that changes with time is not supported", (folder / "polyMesh").string());
     }
