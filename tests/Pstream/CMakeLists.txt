@@ -1,6 +1,7 @@
 halocline_add_test_program(PstreamTests
-    SOURCES CollectiveTest.cpp CommunicatorTest.cpp ExactSumTest.cpp ExchangePlanTest.cpp LongExchangeTest.cpp
-        MessageTest.cpp MigrationTest.cpp NotationTest.cpp ReduceTest.cpp StreamTest.cpp allocations.cpp
+    SOURCES CheckerTest.cpp CollectiveTest.cpp CommunicatorTest.cpp ExactSumTest.cpp ExchangePlanTest.cpp
+        LongExchangeTest.cpp MessageTest.cpp MigrationTest.cpp NotationTest.cpp ReduceTest.cpp StreamTest.cpp
+        allocations.cpp
     LIBRARIES halocline_mpiTestMain MPI::MPI_C)
 
 # A warning here is a false alarm, or a leak.
@@ -15,7 +16,7 @@ endfunction()
 pstream_test(serial COMMAND PstreamTests --serial ENVIRONMENT ASAN_OPTIONS=detect_leaks=1)
 pstream_test(shared COMMAND PstreamTests RANKS 1 2 3 4 7)
 pstream_test(mpi COMMAND PstreamTests RANKS 2 3 4 7 ENVIRONMENT HALOCLINE_TRANSPORT=mpi)
-pstream_test(checked COMMAND PstreamTests RANKS 4 ENVIRONMENT HALOCLINE_CHECK=1)
+pstream_test(checked COMMAND PstreamTests RANKS 2 4 ENVIRONMENT HALOCLINE_CHECK=1)
 pstream_test(checkedMpi COMMAND PstreamTests RANKS 3 ENVIRONMENT HALOCLINE_CHECK=1 HALOCLINE_TRANSPORT=mpi)
 pstream_test(serialized COMMAND PstreamTests RANKS 2 ENVIRONMENT HALOCLINE_MPI_THREAD=serialized)
 # Takes the paths for sizes over 2 GiB, and those for a window that is full.

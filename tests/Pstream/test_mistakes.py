@@ -43,9 +43,10 @@ class Mistakes(unittest.TestCase):
             self.assertEqual(result.returncode, 1, name)
             self.assertEqual(result.stdout.count("is in another collective"), 1, result.stdout)
 
-    def test_plans_on_the_mpi_transport(self):
+    def test_plans_and_collectives_on_the_mpi_transport(self):
         for expectation in expectations():
-            if expectation[0] in ("skippedExchange", "differentFields"):
+            if expectation[0] in ("skippedExchange", "differentFields", "swappedSums", "differentRoots",
+                                  "oneRankDoesNotBlock", "skippedReduction"):
                 self.assert_explained(*expectation, HALOCLINE_TRANSPORT="mpi")
 
     @unittest.skipUnless(OPEN_MPI, "the two hosts are made for Open MPI")

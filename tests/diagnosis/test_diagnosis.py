@@ -9,6 +9,7 @@ from support.foam import BUILD, MPIRUN, SOURCE, CaseTest, execute
 LINES = {name: rf"\S*wrongSolvers\.cpp:{number}"
          for number, line in enumerate(Path(__file__).with_name("wrongSolvers.cpp").read_text().splitlines(), 1)
          for name in re.findall(r"; // (\w+)$", line)}
+TRANSPORTS = ({}, {"HALOCLINE_TRANSPORT": "mpi"})
 
 
 def launch(name, kind, ranks, **environment):
@@ -24,7 +25,7 @@ class Mistakes(CaseTest):
             self.assertRegex(wrong.stdout, pattern.format(**LINES))
         self.assertEqual(wrong.returncode, int(fails), wrong.stdout)
         self.assertEqual(len(re.findall("FATAL ERROR|Warning", wrong.stdout)), 1, wrong.stdout)
-        right = launch(name, "right", ranks)
+        right = launch(name, "right", ranks, **{key: value for key, value in environment.items() if "TRANSPORT" in key})
         self.assertEqual((right.returncode, right.stdout.count("Warning")), (0, 0), right.stdout)
 
     def test_stale_ghosts(self):
@@ -33,7 +34,7 @@ class Mistakes(CaseTest):
         self.assert_explained("staleCyclic", 1, report)
 
     def test_swapped_ghosts_of_one_type(self):
-        for transport in ({}, {"HALOCLINE_TRANSPORT": "mpi"}):
+        for transport in TRANSPORTS:
             output = launch("swappedGhosts", "wrong", 2, **transport).stdout
             for field, rank in ("T", 1), ("other", 0):
                 self.assertRegex(output, rf"{LINES['ghosts']} \(\w+ of {field}\) meets .* field on rank {rank}")
@@ -53,9 +54,20 @@ class Mistakes(CaseTest):
         self.assert_explained("swappedFields", 3, r"rank 0 calls .* at {sums} \(gSum of T\)",
                               r"rank 1 calls .* at {sums} \(gSum of other\)", fails=False)
 
+    def test_swapped_lines_with_one_field(self):
+        for transport in TRANSPORTS:
+            self.assert_explained("swappedLines", 3, r"rank 0 calls .* at {before} \(gMax of T\)",
+                                  r"rank 1 calls .* at {after} \(gMax of T\)", fails=False, **transport)
+
+    def test_one_line_may_be_reached_in_different_ways(self):
+        result = launch("twoWaysToOneLine", "right", 3)
+        self.assertIn("twice the peak is 2\n", result.stdout)
+        self.assertEqual((result.returncode, result.stdout.count("Warning")), (0, 0), result.stdout)
+
     def test_sums_over_different_patches(self):
-        self.assert_explained("skippedPatches", 2, "over different patches", r"{patch} \(gSum of T on bottom\)",
-                              r"{patch} \(gSum of T on top\)")
+        for transport in TRANSPORTS:
+            self.assert_explained("skippedPatches", 2, "over different patches", r"{patch} \(gSum of T on bottom\)",
+                                  r"{patch} \(gSum of T on top\)", **transport)
 
     def test_a_stall_needs_no_checker(self):
         output = launch("lateSolve", "wrong", 2, HALOCLINE_CHECK=0, HALOCLINE_STALL_SECONDS=0.3).stdout

@@ -100,6 +100,43 @@ void swappedFields(Simulation& /*run*/, volScalarField& T, bool wrong)
     }
 }
 
+/// The two calls are equally deep in the stack, and well known by the time that they are swapped.
+void swappedLines(Simulation& /*run*/, volScalarField& T, bool wrong)
+{
+    scalar before = 0;
+    scalar after = 0;
+    for (int turn = 0; turn < 12; ++turn)
+    {
+        if ((turn % 2 == 0) != (turn >= 10 && isOdd(wrong)))
+        {
+            before += gMax(T); // before
+        }
+        else
+        {
+            after -= gMax(T); // after
+        }
+    }
+    Info << before + after << nl;
+}
+
+[[gnu::noinline]] scalar doubledPeak(const volScalarField& T)
+{
+    return 2 * gMax(T);
+}
+
+/// No mistake.
+void twoWaysToOneLine(Simulation& /*run*/, volScalarField& T, bool /*wrong*/)
+{
+    if (UPstream::master())
+    {
+        Info << "twice the peak is " << doubledPeak(T) << nl;
+    }
+    else
+    {
+        setCell(T, 63, doubledPeak(T));
+    }
+}
+
 void skippedPatches(Simulation& /*run*/, volScalarField& T, bool wrong)
 {
     for (const Patch& patch : T.mesh().patches())
@@ -153,7 +190,8 @@ int main(int argc, char** argv)
         {"negativeRoot", negativeRoot},     {"skippedMaximum", skippedMaximum},
         {"swappedFields", swappedFields},   {"skippedPatches", skippedPatches},
         {"lateSolve", lateSolve},           {"unstableCell", unstableCell},
-        {"infiniteSource", infiniteSource}, {"swappedGhosts", swappedGhosts}};
+        {"infiniteSource", infiniteSource}, {"swappedGhosts", swappedGhosts},
+        {"swappedLines", swappedLines},     {"twoWaysToOneLine", twoWaysToOneLine}};
     const std::vector<std::string> words(argv, argv + argc);
     try
     {

@@ -195,10 +195,6 @@ std::string describe(const Call& call, const Signature& signature)
     {
         add(describeList("sizes", *signature.sizes));
     }
-    if (!signature.blocking)
-    {
-        add("non-blocking");
-    }
     return arguments.empty() ? call.name : fmt::format("{}({})", call.name, arguments);
 }
 

@@ -46,9 +46,23 @@ Board::Post& Board::postOf(const Member& member) const
     return reinterpret_cast<Post*>(member.data)[round_ % 2];
 }
 
+Board::Post& Board::ownPost() const
+{
+    return postOf(blocks_.all()[blocks_.ownIndex()]);
+}
+
+void Board::beginRound(const void* data, Label label)
+{
+    ++round_;
+    if (!throughLeader_ || blocks_.ownIndex() != 0)
+    {
+        post(data, label);
+    }
+}
+
 void Board::post(const void* data, Label label) const
 {
-    Post& mine = postOf(blocks_.all()[blocks_.ownIndex()]);
+    Post& mine = ownPost();
     copyBytes(mine.value.data(), data, label.bytes);
     mine.label = label;
     mine.round.store(round_, std::memory_order_release);
@@ -75,13 +89,11 @@ void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_
     const std::size_t bytes = count * reducer.width;
     const Label label{static_cast<std::uint32_t>(bytes), reducer.kind};
     const std::vector<Member>& members = blocks_.all();
-    const bool leads = blocks_.ownIndex() == 0;
-    ++round_;
-    if (!throughLeader_ || !leads)
+    if (!std::exchange(postedEarly_, false))
     {
-        post(data, label);
+        beginRound(data, label);
     }
-    if (!leads)
+    if (blocks_.ownIndex() != 0)
     {
         copyBytes(data, read(call, comm, members[0], label), bytes);
         if (throughLeader_)
@@ -105,6 +117,22 @@ void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_
     if (throughLeader_)
     {
         post(data, label);
+    }
+}
+
+Board::EarlyPost::EarlyPost(Board& board, const void* data, std::size_t count, const Reducer& reducer)
+    : board_(board)
+{
+    board.beginRound(data, {static_cast<std::uint32_t>(count * reducer.width), reducer.kind});
+    board.postedEarly_ = true;
+}
+
+Board::EarlyPost::~EarlyPost()
+{
+    if (std::exchange(board_.postedEarly_, false))
+    {
+        board_.ownPost().round.store(0, std::memory_order_relaxed);
+        --board_.round_;
     }
 }
 

@@ -35,6 +35,20 @@ public:
     /// Collective. With a count of 0 it is a barrier.
     void allReduce(const Call& call, const Comm& comm, void* data, std::size_t count, const Reducer& reducer);
 
+    /// Posts the value of the coming allReduce ahead of the checker's roll call, so that the two take one
+    /// wait. If the checker throws in between, the post is taken back before this rank's next roll call.
+    class EarlyPost
+    {
+    public:
+        EarlyPost(Board& board, const void* data, std::size_t count, const Reducer& reducer);
+        EarlyPost(const EarlyPost&) = delete;
+        EarlyPost& operator=(const EarlyPost&) = delete;
+        ~EarlyPost();
+
+    private:
+        Board& board_;
+    };
+
 private:
     /// What a post holds. Comparing it costs nothing, so mismatches are caught without the checker.
     struct Label
@@ -59,6 +73,8 @@ private:
     Board(const Call& call, const Comm& comm) : blocks_(call, comm, 2 * sizeof(Post)) {}
 
     [[nodiscard]] Post& postOf(const Member& member) const;
+    [[nodiscard]] Post& ownPost() const;
+    void beginRound(const void* data, Label label);
     void post(const void* data, Label label) const;
     const std::byte* read(const Call& call, const Comm& comm, const Member& member, Label label) const;
 
@@ -66,6 +82,7 @@ private:
     bool throughLeader_ = false;
     MPI_Comm leaders_ = MPI_COMM_NULL;
     std::uint64_t round_ = 0;
+    bool postedEarly_ = false;
 };
 
 } // namespace halocline::detail

@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <limits>
+#include <optional>
 
 namespace halocline
 {
@@ -178,10 +179,15 @@ Signature signatureOf(const NativeReduction& reduction, const Reducer& reducer)
     return {.reduction = &reduction, .bytes = reduction.count * reducer.width};
 }
 
+bool goesByBoard(const Comm& comm, const NativeReduction& reduction, const Reducer& reducer)
+{
+    return comm.board && reduction.count * reducer.width <= Board::mostBytes;
+}
+
 void reduceEverywhere(const Call& call, const Comm& comm, const NativeReduction& reduction,
                       const Reducer& reducer)
 {
-    if (comm.board && reduction.count * reducer.width <= Board::mostBytes)
+    if (goesByBoard(comm, reduction, reducer))
     {
         comm.board->allReduce(call, comm, reduction.data, reduction.count, reducer);
         return;
@@ -264,9 +270,15 @@ void sumInLanes(const Call& call, const Comm& comm, const NativeReduction& value
 void allReduceNative(const Call& call, const NativeReduction& reduction)
 {
     const Reducer reducer = reducerFor(reduction);
-    if (const Collective scope(call, signatureOf(reduction, reducer)); !scope.alone())
+    Comm& comm = openComm(call);
+    std::optional<Board::EarlyPost> early;
+    if (comm.rollCall && goesByBoard(comm, reduction, reducer)) [[unlikely]]
     {
-        reduceEverywhere(call, scope.comm, reduction, reducer);
+        early.emplace(*comm.board, reduction.data, reduction.count, reducer);
+    }
+    if (const Collective scope(call, comm, signatureOf(reduction, reducer)); !scope.alone())
+    {
+        reduceEverywhere(call, comm, reduction, reducer);
     }
 }
 

@@ -235,6 +235,17 @@ void differentOperators(bool wrong)
     (wrong && me() == 2) ? reduce(value, maxOp<double>()) : reduce(value, sumOp<double>());
 }
 
+void oneRankDoesNotBlock(bool wrong)
+{
+    double value = 1;
+    Request request;
+    // checked: rank 1 calls non-blocking reduce(sum of 1 float64)
+    (!wrong || me() == 1) ? reduce(value, sumOp<double>(), tag, world, request)
+                          : reduce(value, sumOp<double>());
+    request.wait();
+    require(value == 3);
+}
+
 void differentTypes(bool wrong)
 {
     float real = 1;
@@ -443,6 +454,7 @@ const std::map<std::string, void (*)(bool)>& mistakes()
         {"scalarsReadAsLabels", scalarsReadAsLabels},
         {"swappedSums", swappedSums},
         {"differentOperators", differentOperators},
+        {"oneRankDoesNotBlock", oneRankDoesNotBlock},
         {"differentTypes", differentTypes},
         {"differentCounts", differentCounts},
         {"differentMatrixSizes", differentMatrixSizes},
