@@ -7,8 +7,6 @@
 #include <Pstream/shared/RollCall.hpp>
 #include <Pstream/transport/Collective.hpp>
 
-#include <unordered_map>
-
 namespace halocline::detail::diagnosis
 {
 namespace
@@ -39,23 +37,9 @@ std::uint64_t hashOfArguments(const Call& call, const Signature& signature)
     return hash;
 }
 
-/// 0 for a file of the library's.
-std::uint64_t hashOfUsersFile(const char* file)
-{
-    static std::mutex mutex;
-    static auto& known = *new std::unordered_map<const char*, std::uint64_t>;
-    const std::lock_guard lock(mutex);
-    const auto [entry, isNew] = known.try_emplace(file);
-    if (isNew && !isLibraryFile(file))
-    {
-        entry->second = hashOfText(file);
-    }
-    return entry->second;
-}
-
 std::uint64_t hashOfPlace(Location where)
 {
-    if (const std::uint64_t file = hashOfUsersFile(where.file_name()); file != 0)
+    if (const std::uint64_t file = hashOfUsersFile(where); file != 0)
     {
         return mixedHash(file, where.line());
     }

@@ -74,12 +74,6 @@ void reportLeaks(const Call& call, std::vector<std::string> leaks);
 
 void warnOfCollective(const Call& call, const Comm& comm, const Signature& signature);
 
-// callPaths.cpp
-
-/// Of this thread's return addresses outside the libraries; 0 if there is none. Calls that come from
-/// different lines of the user's have different hashes.
-std::uint64_t hashOfCallPath();
-
 // fingerprints.cpp: for each collective, each member calls one of these.
 
 /// Whether all members surely agree on a blocking collective. It waits for them.

@@ -122,6 +122,8 @@ void writeFile(const std::filesystem::path& path, const std::string& text)
 
 void start()
 {
+    // The first trace reads the line tables, which takes long enough to show in whichever timer it fell.
+    static_cast<void>(usersLine(Stack::here()));
     // Hosts' clocks differ, so all count from one barrier.
     if (session().running)
     {

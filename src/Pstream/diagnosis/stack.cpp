@@ -17,6 +17,8 @@
 #include <mutex>
 #include <set>
 #include <span>
+#include <tuple>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -179,7 +181,10 @@ struct KnownPlaces
 {
     std::recursive_mutex mutex;
     std::map<const void*, std::string> byAddress;
-    std::map<std::pair<const char*, unsigned>, const CallPlace*> usersOwn;
+    std::unordered_map<const char*, std::uint64_t> fileHashes;
+
+    /// By the file, the line, and hashes of the call path and the activity.
+    std::map<std::tuple<const char*, unsigned, std::uint64_t, std::size_t>, const CallPlace*> byOrigin;
     std::set<CallPlace> places;
 };
 
@@ -223,6 +228,18 @@ bool isLibraryFile(std::string_view file)
     return std::ranges::any_of(std::array{"core", "Pstream", "embedding", "io", "mesh", "fields", "linear",
                                           "finiteVolume", "turbulence", "monitors"},
                                within);
+}
+
+std::uint64_t hashOfUsersFile(Location where)
+{
+    KnownPlaces& known = knownPlaces();
+    const std::lock_guard lock(known.mutex);
+    const auto [entry, isNew] = known.fileHashes.try_emplace(where.file_name());
+    if (isNew && !isLibraryFile(where.file_name()))
+    {
+        entry->second = std::hash<std::string_view>()(where.file_name()) | 1;
+    }
+    return entry->second;
 }
 
 std::string usersLine(const Stack& stack)
@@ -288,15 +305,22 @@ const CallPlace& placeOfCall(Location where)
 {
     KnownPlaces& known = knownPlaces();
     const std::lock_guard lock(known.mutex);
-    const auto [own, isNew] = known.usersOwn.try_emplace({where.file_name(), where.line()});
-    if (isNew && !isLibraryFile(where.file_name()))
+    const auto findPlace = [&](bool traced)
     {
-        own->second = &*known.places.insert(placeOfCall(where, {}, "")).first;
-    }
-    if (own->second != nullptr)
+        const CallPlace*& place =
+            known.byOrigin[{where.file_name(), where.line(), traced ? hashOfCallPath() : 0,
+                            std::hash<std::string_view>()(activityName())}];
+        if (place == nullptr)
+        {
+            place =
+                &*known.places.insert(placeOfCall(where, traced ? Stack::here() : Stack(), activityName()))
+                      .first;
+        }
+        return place;
+    };
+    if (hashOfUsersFile(where) != 0)
     {
-        return activityNumber() == 0 ? *own->second
-                                     : *known.places.insert(placeOfCall(where, {}, activityName())).first;
+        return *findPlace(false);
     }
     // A solve makes thousands of calls from one line of the user's, so it is traced once.
     static constinit thread_local std::pair<std::uint64_t, const CallPlace*> ofActivity{0, nullptr};
@@ -305,8 +329,7 @@ const CallPlace& placeOfCall(Location where)
         // An activity of the user's own spans many lines.
         const bool ours =
             activityNumber() != 0 && usersLine({{const_cast<void*>(activityOrigin())}, 1}).empty();
-        ofActivity = {ours ? activityNumber() : 0,
-                      &*known.places.insert(placeOfCall(where, Stack::here(), activityName())).first};
+        ofActivity = {ours ? activityNumber() : 0, findPlace(true)};
     }
     return *ofActivity.second;
 }

@@ -5,6 +5,7 @@
 #include <Pstream/Communicator.hpp>
 
 #include <array>
+#include <cstdint>
 #include <string>
 
 namespace halocline::detail::diagnosis
@@ -23,6 +24,9 @@ struct Stack
 /// Whether a line is in Halocline's libraries or their headers.
 bool isLibraryFile(std::string_view file);
 
+/// Of the name of the file; 0 if it is one of the library's.
+std::uint64_t hashOfUsersFile(Location where);
+
 /// Whether a file is a shared library of Halocline's, of MPI's or of the system's.
 bool isLibraryModule(std::string_view path);
 
@@ -32,6 +36,10 @@ std::string usersLine(const Stack& stack);
 
 /// A line for each frame, from the one that holds `first` if there is one, down to main.
 std::string describeStack(const Stack& stack, const void* first = nullptr);
+
+/// Of this thread's return addresses outside the libraries; 0 if there is none. Calls that come from
+/// different lines of the user's have different hashes.
+std::uint64_t hashOfCallPath();
 
 /// Where a call was made. For one that Halocline makes on the user's behalf, that is the user's line.
 struct CallPlace
