@@ -33,9 +33,9 @@ void checkFaces(const MatrixGraph& faces)
     }
 }
 
-std::vector<Address> locateGhosts(const MatrixGraph& faces)
+std::vector<RemoteIndex> locateGhosts(const MatrixGraph& faces)
 {
-    Array<Address> addresses(faces.nRows + faces.nGhosts, Address{-1, -1});
+    Array<RemoteIndex> addresses(faces.nRows + faces.nGhosts, RemoteIndex{-1, -1});
     const int me = UPstream::myProcNo(faces.comm);
     for (localIndex row = 0; row < faces.nRows; ++row)
     {
@@ -45,8 +45,8 @@ std::vector<Address> locateGhosts(const MatrixGraph& faces)
     {
         faces.plan->exchange(std::span(addresses));
     }
-    std::vector<Address> ghosts(addresses.begin() + faces.nRows, addresses.end());
-    if (std::any_of(ghosts.begin(), ghosts.end(), [](Address ghost) { return ghost.rank < 0; }))
+    std::vector<RemoteIndex> ghosts(addresses.begin() + faces.nRows, addresses.end());
+    if (std::any_of(ghosts.begin(), ghosts.end(), [](RemoteIndex ghost) { return ghost.rank < 0; }))
     {
         throw Error("the plan of a matrix graph does not fill all of its {} ghosts", faces.nGhosts);
     }

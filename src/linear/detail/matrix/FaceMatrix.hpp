@@ -83,7 +83,7 @@ private:
     void forEntries(Visit visit) const;
 
     MatrixGraph faces_;
-    std::vector<Address> ghosts_;
+    std::vector<RemoteIndex> ghosts_;
     SlicedPattern pattern_;
     Array<EntryOrigin> origins_;
     Array<OriginRun> runs_;

@@ -14,7 +14,7 @@ struct Graph
 {
     Communicator comm = UPstream::selfComm;
     localIndex nRows = 0;
-    std::vector<Address> ghosts;
+    std::vector<RemoteIndex> ghosts;
 
     /// For each column, a number that does not depend on the partition.
     Array<globalLabel> id;

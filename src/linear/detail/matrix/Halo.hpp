@@ -1,20 +1,10 @@
 #pragma once
 
 #include <Pstream/ExchangePlan.hpp>
-
-#include <compare>
+#include <Pstream/RemoteIndex.hpp>
 
 namespace halocline::linear
 {
-
-/// Where an item of a distributed array lives.
-struct Address
-{
-    int rank;
-    localIndex index;
-
-    auto operator<=>(const Address&) const = default;
-};
 
 /// Fetches listed items of a distributed array. Exchanges are collective over the ranks concerned,
 /// and cost nothing on a rank that neither gives nor takes.
@@ -24,7 +14,7 @@ public:
     Halo() = default;
 
     /// The wanted items will be stored in order from the index `first` on. Collective.
-    Halo(Communicator comm, const std::vector<Address>& wanted, localIndex first);
+    Halo(Communicator comm, const std::vector<RemoteIndex>& wanted, localIndex first);
 
     template<class T>
     void exchange(T* values) const

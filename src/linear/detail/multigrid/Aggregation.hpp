@@ -11,7 +11,7 @@ globalLabel globalSum(globalLabel count, Communicator comm);
 /// The coarse row that a fine row belongs to. It has no rank if the fine row is coupled to nothing.
 struct Parent
 {
-    Address address;
+    RemoteIndex address;
     globalLabel id;
 
     bool exists() const { return address.rank >= 0; }
@@ -33,18 +33,18 @@ struct Coarsening
     /// The fine rows of each coarse row. Those of other ranks are numbered from the fine graph's first ghost.
     Array<localIndex> childStart;
     Array<localIndex> children;
-    std::vector<Address> remoteChildren;
+    std::vector<RemoteIndex> remoteChildren;
 
     /// For each fine row, padding included: a coarse row; or, numbered from the coarse graph's first ghost,
     /// one of remoteParents; or one past those if it has no parent.
     Array<localIndex> parent;
-    std::vector<Address> remoteParents;
+    std::vector<RemoteIndex> remoteParents;
 
     /// The positions of the fine entries that add up to each coarse entry.
     /// Those of other ranks are numbered from the fine graph's nPositions.
     Array<localIndex> termStart;
     Array<localIndex> terms;
-    std::vector<Address> remoteTerms;
+    std::vector<RemoteIndex> remoteTerms;
 };
 
 /// What becomes of a row that finds no partner.

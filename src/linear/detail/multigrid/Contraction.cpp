@@ -1,6 +1,7 @@
 #include <linear/detail/multigrid/Aggregation.hpp>
 
-#include <Pstream/collectives.hpp>
+#include <Pstream/Migration.hpp>
+#include <core/RowList.hpp>
 
 #include <numeric>
 
@@ -37,7 +38,6 @@ private:
         Parent parent;
         globalLabel id;
         localIndex row;
-        localIndex nEntries;
     };
 
     struct MovedEntry
@@ -56,8 +56,9 @@ private:
 
     void moveRows()
     {
-        std::map<int, std::vector<MovedRow>> rows;
-        std::map<int, std::vector<MovedEntry>> entries;
+        std::vector<int> ranks;
+        std::vector<MovedRow> rows;
+        RowList<MovedEntry> entries;
         for (localIndex row = 0; row < fine_.nRows; ++row)
         {
             const Parent& parent = parents_[row];
@@ -65,44 +66,39 @@ private:
             {
                 continue;
             }
-            std::vector<MovedEntry>& list = entries[parent.address.rank];
-            const std::size_t before = list.size();
+            ranks.push_back(parent.address.rank);
+            rows.push_back({parent, fine_.id[row], row});
             for (localIndex entry = fine_.start[row]; entry < fine_.start[row + 1]; ++entry)
             {
                 const Parent& other = parents_[fine_.column[entry]];
                 if (other.exists() && other.id != parent.id)
                 {
-                    list.push_back({other, positionOf(entry), fine_.weight[entry]});
+                    entries.values.push_back({other, positionOf(entry), fine_.weight[entry]});
                 }
             }
-            rows[parent.address.rank].push_back(
-                {parent, fine_.id[row], row, static_cast<localIndex>(list.size() - before)});
+            entries.endRow();
         }
-        Pstream::exchangeConsensus(rows, rows, UPstream::msgType(), fine_.comm);
-        Pstream::exchangeConsensus(entries, entries, UPstream::msgType(), fine_.comm);
-        for (const auto& [rank, list] : rows)
+        const Migration migration(ranks, fine_.comm);
+        movedRows_ = migration.send(rows);
+        movedEntries_ = migration.send(entries);
+        const std::vector<int> senders = migration.senders();
+        for (std::size_t moved = 0; moved < senders.size(); ++moved)
         {
-            for (const MovedRow& row : list)
+            links_.remoteChildren.push_back({senders[moved], movedRows_[moved].row});
+            for (const MovedEntry& entry : movedEntries_[moved])
             {
-                movedRows_.push_back(row);
-                movedStart_.push_back(movedStart_.back() + row.nEntries);
-                links_.remoteChildren.push_back({rank, row.row});
-            }
-            for (const MovedEntry& entry : entries[rank])
-            {
-                movedEntries_.push_back(entry);
-                links_.remoteTerms.push_back({rank, entry.position});
+                links_.remoteTerms.push_back({senders[moved], entry.position});
             }
         }
     }
 
-    static void sortUnique(std::vector<Address>& addresses)
+    static void sortUnique(std::vector<RemoteIndex>& addresses)
     {
         std::sort(addresses.begin(), addresses.end());
         addresses.erase(std::unique(addresses.begin(), addresses.end()), addresses.end());
     }
 
-    localIndex ghostIn(const std::vector<Address>& sorted, Address address) const
+    localIndex ghostIn(const std::vector<RemoteIndex>& sorted, RemoteIndex address) const
     {
         return coarse_.firstGhost() +
                static_cast<localIndex>(std::lower_bound(sorted.begin(), sorted.end(), address) -
@@ -127,7 +123,7 @@ private:
                                     : parent.exists()   ? parent.address.index
                                                         : dropped;
         }
-        nTerms_ = movedEntries_.size();
+        nTerms_ = movedEntries_.values.size();
         std::vector<localIndex> foreign;
         for (localIndex row = 0; row < fine_.nRows; ++row)
         {
@@ -143,7 +139,7 @@ private:
                 }
             }
         }
-        for (const MovedEntry& entry : movedEntries_)
+        for (const MovedEntry& entry : movedEntries_.values)
         {
             if (isElsewhere(entry.columnParent))
             {
@@ -156,8 +152,8 @@ private:
         {
             coarseColumn_[column] = coarseColumnOf(parents_[column]);
         }
-        movedColumns_.reserve(movedEntries_.size());
-        for (const MovedEntry& entry : movedEntries_)
+        movedColumns_.reserve(movedEntries_.values.size());
+        for (const MovedEntry& entry : movedEntries_.values)
         {
             movedColumns_.push_back(coarseColumnOf(entry.columnParent));
         }
@@ -245,9 +241,10 @@ private:
             if (child >= fine_.nRows)
             {
                 const localIndex moved = child - fine_.firstGhost();
-                for (localIndex entry = movedStart_[moved]; entry < movedStart_[moved + 1]; ++entry)
+                const Array<label>& start = movedEntries_.offsets;
+                for (auto entry = static_cast<localIndex>(start[moved]); entry < start[moved + 1]; ++entry)
                 {
-                    visit(movedColumns_[entry], fine_.nPositions + entry, movedEntries_[entry].weight);
+                    visit(movedColumns_[entry], fine_.nPositions + entry, movedEntries_.values[entry].weight);
                 }
                 continue;
             }
@@ -328,8 +325,7 @@ private:
     std::size_t nTerms_ = 0;
     Array<localIndex> coarseColumn_;
     std::vector<MovedRow> movedRows_;
-    std::vector<localIndex> movedStart_{0};
-    std::vector<MovedEntry> movedEntries_;
+    RowList<MovedEntry> movedEntries_;
     std::vector<localIndex> movedColumns_;
 };
 

@@ -237,7 +237,7 @@ Graph Multigrid::coarsen(Graph& graph, const FaceMatrix& finest)
     if (level.takesPart)
     {
         coarse.comm = level.comm;
-        for (Address& ghost : coarse.ghosts)
+        for (RemoteIndex& ghost : coarse.ghosts)
         {
             ghost.rank /= groupSize;
         }
