@@ -6,7 +6,7 @@ halocline_add_library(mesh
         PatchKind.cpp lookUps.cpp
         detail/Interface.cpp detail/InterfaceOverlap.cpp detail/polygonOverlap.cpp detail/wedgeRotation.cpp
         CellOverlap.cpp PointInterpolation.cpp PointLocator.cpp SharedFaces.cpp SharedPoints.cpp
-        detail/BoxTree.cpp detail/CellFinder.cpp detail/Tracker.cpp
+        detail/BoxTree.cpp detail/CellFinder.cpp detail/RankFinder.cpp detail/Tracker.cpp
         PolygonSearch.cpp detail/NearestTree.cpp
         CaseLayout.cpp CaseStore.cpp CaseTimes.cpp FolderStore.cpp MemoryCase.cpp PartOrigin.cpp PatchEntry.cpp
         readMesh.cpp writeMesh.cpp MeshSets.cpp

@@ -3,6 +3,7 @@
 #include <Pstream/Activity.hpp>
 #include <Pstream/collectives.hpp>
 #include <mesh/detail/CellFinder.hpp>
+#include <mesh/detail/RankFinder.hpp>
 
 #include <algorithm>
 
@@ -34,34 +35,19 @@ struct PointLocator::Trees
     Trees(const GhostedMesh* mesh, Communicator comm, Location where)
         : mesh(mesh),
           cells(mesh != nullptr ? std::make_unique<detail::CellFinder>(*mesh) : nullptr),
-          outlines(Pstream::allGatherRows(cells ? cells->outline() : std::span<const Box>(), comm, where)),
-          ranks(outlines.values)
+          ranks(cells ? cells->outline() : std::span<const Box>(), comm, where)
     {
-        for (int rank = 0; rank < outlines.size(); ++rank)
-        {
-            rankOfBox.insert(rankOfBox.end(), outlines[rank].size(), rank);
-        }
     }
 
     /// Sets `found` to the ranks that may have the point's cell.
     void findRanks(const vector& point, Outside outside, std::vector<localIndex>& found) const
     {
         found.clear();
-        if (!point.allFinite())
+        if (point.allFinite())
         {
-            return;
+            ranks.findTouching(Box::around(point, outside == Outside::nearest ? ranks.reachFrom(point) : 0),
+                               found);
         }
-        scalar reach = 0;
-        if (const localIndex near = outside == Outside::nearest ? ranks.findNearest(point) : -1; near >= 0)
-        {
-            // That box has a cell, which is no further than the box's far corner.
-            const Box& box = outlines.values[near];
-            reach = (point - box.lower).cwiseMax(box.upper - point).norm();
-        }
-        ranks.findTouching(Box::around(point, reach), found);
-        std::ranges::transform(found, found.begin(), [&](localIndex box) { return rankOfBox[box]; });
-        std::ranges::sort(found);
-        found.erase(std::ranges::unique(found).begin(), found.end());
     }
 
     std::vector<CellClaim> claim(std::span<const vector> points,
@@ -86,9 +72,7 @@ struct PointLocator::Trees
 
     const GhostedMesh* mesh;
     std::unique_ptr<detail::CellFinder> cells;
-    RowList<Box> outlines;
-    detail::BoxTree ranks;
-    std::vector<int> rankOfBox;
+    detail::RankFinder ranks;
 };
 
 PointLocator::PointLocator(const GhostedMesh& mesh, Location where) : PointLocator(&mesh, mesh.comm(), where)

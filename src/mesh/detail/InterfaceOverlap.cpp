@@ -6,8 +6,8 @@
 #include <Pstream/Migration.hpp>
 #include <Pstream/Pstream.hpp>
 #include <Pstream/warning.hpp>
-#include <mesh/detail/BoxTree.hpp>
 #include <mesh/detail/Interface.hpp>
+#include <mesh/detail/RankFinder.hpp>
 #include <mesh/detail/polygonOverlap.hpp>
 
 #include <algorithm>
@@ -82,41 +82,23 @@ private:
         return faces;
     }
 
-    /// The ranks that have faces, and the box of each one's.
-    std::pair<std::vector<int>, std::vector<Box>> boxesOfRanks(std::span<const Box> boxes) const
-    {
-        Box own;
-        std::ranges::for_each(boxes, [&](const Box& box) { own.add(box); });
-        const auto bounds = Pstream::allGatherValues(std::array{own.lower, own.upper}, comm_);
-        std::pair<std::vector<int>, std::vector<Box>> found;
-        for (int rank = 0; rank < std::ssize(bounds); ++rank)
-        {
-            if (const Box box{bounds[rank][0], bounds[rank][1]}; !box.empty())
-            {
-                found.first.push_back(rank);
-                found.second.push_back(box);
-            }
-        }
-        return found;
-    }
-
     /// `own` are this rank's faces of `patch`, and `offered` those of the other.
     void search(const PolyPatch& patch, std::span<const InterfaceFace> own,
                 std::span<const InterfaceFace> offered, std::vector<InterfaceOverlap>& overlaps) const
     {
         std::vector<Box> boxes(own.size());
         std::ranges::transform(own, boxes.begin(), &InterfaceFace::box);
-        const auto [ranks, rankBoxes] = boxesOfRanks(boxes);
-        const BoxTree rankTree(rankBoxes);
+        Box outline;
+        std::ranges::for_each(boxes, [&](const Box& box) { outline.add(box); });
+        const RankFinder ranks({&outline, outline.empty() ? 0U : 1U}, comm_);
         std::vector<localIndex> touched;
         std::vector<int> destinations;
         std::vector<InterfaceFace> going;
         for (const InterfaceFace& face : offered)
         {
-            rankTree.findTouching(face.box(), touched);
+            ranks.findTouching(face.box(), touched);
             going.insert(going.end(), touched.size(), face);
-            std::ranges::transform(touched, std::back_inserter(destinations),
-                                   [&all = ranks](localIndex i) { return all[i]; });
+            destinations.insert(destinations.end(), touched.begin(), touched.end());
         }
         const Migration migration(destinations, comm_);
         const std::vector<InterfaceFace> arrived = migration.send(going);
