@@ -85,6 +85,14 @@ class MovedTree(InstallTest):
         result = execute([CMAKE, "-S", folder, "-B", folder / "b", f"-DHalocline_DIR={package}"], check=False)
         self.assert_refused(result, "no component Pstrem", "core;Pstream")
 
+    def test_line_tables_precede_the_projects_flags_and_can_be_turned_off(self):
+        folder = self.scratch()
+        (folder / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.22)\nproject(x CXX)\n"
+                                               'find_package(Halocline REQUIRED)\nmessage("<${CMAKE_CXX_FLAGS}>")')
+        for options, flags in ([], "<-g1 -g3>"), (["-DHALOCLINE_LINE_TABLES=OFF"], "<-g3>"):
+            result = using(self.prefix, CMAKE, "-S", folder, "-B", folder / "b", "-DCMAKE_CXX_FLAGS=-g3", *options)
+            self.assertIn(flags, result.stdout)
+
     @needs_programs
     def test_the_main_job_runs(self):
         self.assert_main_job_runs(self.prefix)
@@ -157,7 +165,9 @@ class MovedTree(InstallTest):
         case = self.new_case(self.examples / "solver/fin")
         using(self.prefix, "blockMesh", cwd=case.path)
         using(self.prefix, "decomposePar", cwd=case.path)
-        execute([MPIRUN, "-np", 2, self.build("solver") / "coolingFoam", "-parallel"], cwd=case.path)
+        execute([MPIRUN, "-np", 2, self.build("solver") / "coolingFoam", "-parallel", "-profile", "profile"],
+                cwd=case.path)
+        self.assertRegex((case / "profile/sites.txt").read_text(), r"coolingFoam\.cpp:\d+ \(solve of T\)")
         using(self.prefix, "reconstructPar", "-latestTime", cwd=case.path)
         found = case.field("T")
         self.assertEqual(len(found), 100)
