@@ -2,6 +2,7 @@
 
 #include <Pstream/Activity.hpp>
 #include <Pstream/Pstream.hpp>
+#include <fields/checks.hpp>
 #include <fields/detail/patchNames.hpp>
 
 #include <limits>
@@ -133,6 +134,7 @@ T gMax(std::span<const T> values, Communicator comm)
 template<class T>
 T gSum(const CellField<T>& field)
 {
+    checkValues(field, "gSum");
     const Activity activity("gSum", field.name());
     return gSum(ownedValues(field), field.mesh().comm());
 }
@@ -140,6 +142,7 @@ T gSum(const CellField<T>& field)
 template<class T>
 T gAverage(const CellField<T>& field)
 {
+    checkValues(field, "gAverage");
     const Activity activity("gAverage", field.name());
     return gSum(field) / static_cast<scalar>(field.mesh().nGlobalCells());
 }
@@ -147,6 +150,7 @@ T gAverage(const CellField<T>& field)
 template<class T>
 T gMin(const CellField<T>& field)
 {
+    checkValues(field, "gMin");
     const Activity activity("gMin", field.name());
     return leastOf({ownedValues(field), boundaryValues(field)}, field.mesh().comm());
 }
@@ -154,6 +158,7 @@ T gMin(const CellField<T>& field)
 template<class T>
 T gMax(const CellField<T>& field)
 {
+    checkValues(field, "gMax");
     const Activity activity("gMax", field.name());
     return greatestOf({ownedValues(field), boundaryValues(field)}, field.mesh().comm());
 }
@@ -161,6 +166,7 @@ T gMax(const CellField<T>& field)
 template<class T>
 T gSum(const FaceField<T>& field)
 {
+    checkValues(field, "gSum");
     const Activity activity("gSum", field.name());
     return gSum(valuesOnOwnedFaces(field), field.mesh().comm());
 }
@@ -168,6 +174,7 @@ T gSum(const FaceField<T>& field)
 template<class T>
 T gAverage(const FaceField<T>& field)
 {
+    checkValues(field, "gAverage");
     const Activity activity("gAverage", field.name());
     return gAverage(valuesOnOwnedFaces(field), field.mesh().comm());
 }
@@ -175,6 +182,7 @@ T gAverage(const FaceField<T>& field)
 template<class T>
 T gMin(const FaceField<T>& field)
 {
+    checkValues(field, "gMin");
     const Activity activity("gMin", field.name());
     return gMin(field.values(), field.mesh().comm());
 }
@@ -182,6 +190,7 @@ T gMin(const FaceField<T>& field)
 template<class T>
 T gMax(const FaceField<T>& field)
 {
+    checkValues(field, "gMax");
     const Activity activity("gMax", field.name());
     return gMax(field.values(), field.mesh().comm());
 }

@@ -1,3 +1,12 @@
-halocline_add_test_program(wrongSolvers SOURCES wrongSolvers.cpp LIBRARIES Halocline::finiteVolume)
+foreach(plugin heat mass)
+    add_library(${plugin}Plugin SHARED plugin.cpp)
+    halocline_set_options(${plugin}Plugin)
+    set_target_properties(${plugin}Plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/lib)
+    target_compile_options(${plugin}Plugin PRIVATE -g1)
+    target_link_libraries(${plugin}Plugin PRIVATE Halocline::fields)
+endforeach()
+target_compile_definitions(heatPlugin PRIVATE HEAT)
+
+halocline_add_test_program(wrongSolvers SOURCES wrongSolvers.cpp LIBRARIES Halocline::finiteVolume heatPlugin massPlugin)
 target_compile_options(wrongSolvers PRIVATE -g1)
 halocline_add_python_test(diagnosis test_diagnosis.py)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from support.foam import BUILD, MPIRUN, SOURCE, CaseTest, execute
 
-LINES = {name: rf"\S*wrongSolvers\.cpp:{number}"
-         for number, line in enumerate(Path(__file__).with_name("wrongSolvers.cpp").read_text().splitlines(), 1)
+LINES = {name: rf"\S*{re.escape(file.name)}:{number}" for file in Path(__file__).parent.glob("*.cpp")
+         for number, line in enumerate(file.read_text().splitlines(), 1)
          for name in re.findall(r"; // (\w+)$", line)}
 TRANSPORTS = ({}, {"HALOCLINE_TRANSPORT": "mpi"})
 
@@ -45,6 +45,7 @@ class Mistakes(CaseTest):
             self.assert_explained("negativeRoot", ranks,
                                   r"sqrt\(T\), made at {root}, is -?nan in cell 42 at \(2.5 5.5 0.5\)")
         self.assert_explained("infiniteSource", 2, r"heating, read by an equation at {source}.* is inf in cell 45 at")
+        self.assert_explained("hiddenByMaximum", 2, r"T, read by gMax at {hidden}, is nan in cell 42 at")
 
     def test_a_deadlock_names_the_lines_and_the_field(self):
         self.assert_explained("skippedMaximum", 3, r"ranks 0, 2: reduce at {maximum} \(gMax of T\)",
@@ -58,6 +59,10 @@ class Mistakes(CaseTest):
         for transport in TRANSPORTS:
             self.assert_explained("swappedLines", 3, r"rank 0 calls .* at {before} \(gMax of T\)",
                                   r"rank 1 calls .* at {after} \(gMax of T\)", fails=False, **transport)
+
+    def test_swapped_calls_at_one_offset_of_two_libraries(self):
+        self.assert_explained("swappedPlugins", 2, "rank 0 calls .* at {heat} ", "rank 1 calls .* at {mass} ",
+                              fails=False)
 
     def test_one_line_may_be_reached_in_different_ways(self):
         result = launch("twoWaysToOneLine", "right", 3)
@@ -86,6 +91,7 @@ class Profile(CaseTest):
             output = launch("lateSolve", "right", ranks, HALOCLINE_CHECK=0, HALOCLINE_PROFILE=self.scratch()).stdout
             self.assertRegex(output, r"reduce at {solve} \(solve of T\)".format(**LINES))
             self.assertRegex(output, r"    my step\n(.*\n)*.*      solve T\n")
+            self.assertNotIn("/c++/", output)
 
     def test_a_serial_solver_takes_both_options(self):
         case = self.new_case(SOURCE / "tutorials/step")

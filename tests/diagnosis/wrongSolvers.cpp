@@ -8,6 +8,10 @@
 
 #include <thread>
 
+// From plugin.cpp.
+double heat(const halocline::CellField<halocline::scalar>& field);
+double mass(const halocline::CellField<halocline::scalar>& field);
+
 namespace
 {
 
@@ -82,6 +86,12 @@ void negativeRoot(Simulation& /*run*/, volScalarField& T, bool wrong)
     Info << gSum(root) << nl;
 }
 
+void hiddenByMaximum(Simulation& /*run*/, volScalarField& T, bool wrong)
+{
+    setCell(T, 42, wrong ? std::numeric_limits<scalar>::quiet_NaN() : 4);
+    gMax(T); // hidden
+}
+
 void skippedMaximum(Simulation& /*run*/, volScalarField& T, bool wrong)
 {
     if (!isOdd(wrong))
@@ -117,6 +127,14 @@ void swappedLines(Simulation& /*run*/, volScalarField& T, bool wrong)
         }
     }
     Info << before + after << nl;
+}
+
+void swappedPlugins(Simulation& /*run*/, volScalarField& T, bool wrong)
+{
+    for (const auto model : isOdd(wrong) ? std::array{mass, heat} : std::array{heat, mass})
+    {
+        model(T);
+    }
 }
 
 [[gnu::noinline]] scalar doubledPeak(const volScalarField& T)
@@ -186,12 +204,20 @@ void infiniteSource(Simulation& run, volScalarField& T, bool wrong)
 int main(int argc, char** argv)
 {
     const std::map<std::string, void (*)(Simulation&, volScalarField&, bool)> solvers{
-        {"staleGhosts", staleGhosts},       {"staleCyclic", staleGhosts},
-        {"negativeRoot", negativeRoot},     {"skippedMaximum", skippedMaximum},
-        {"swappedFields", swappedFields},   {"skippedPatches", skippedPatches},
-        {"lateSolve", lateSolve},           {"unstableCell", unstableCell},
-        {"infiniteSource", infiniteSource}, {"swappedGhosts", swappedGhosts},
-        {"swappedLines", swappedLines},     {"twoWaysToOneLine", twoWaysToOneLine}};
+        {"staleGhosts", staleGhosts},
+        {"staleCyclic", staleGhosts},
+        {"negativeRoot", negativeRoot},
+        {"skippedMaximum", skippedMaximum},
+        {"swappedFields", swappedFields},
+        {"skippedPatches", skippedPatches},
+        {"lateSolve", lateSolve},
+        {"unstableCell", unstableCell},
+        {"infiniteSource", infiniteSource},
+        {"swappedGhosts", swappedGhosts},
+        {"swappedLines", swappedLines},
+        {"swappedPlugins", swappedPlugins},
+        {"hiddenByMaximum", hiddenByMaximum},
+        {"twoWaysToOneLine", twoWaysToOneLine}};
     const std::vector<std::string> words(argv, argv + argc);
     try
     {

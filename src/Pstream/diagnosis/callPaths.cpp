@@ -43,13 +43,13 @@ struct KnownPaths
     std::size_t count = 0;
 };
 
-/// An address's distance from the start of its module, which all ranks share; 0 in a library.
-std::uintptr_t offsetInUsersModule(std::uintptr_t address)
+/// Of an address's module and its distance from that one's start, which all ranks share; 0 in a library.
+std::uint64_t hashInUsersModule(std::uintptr_t address)
 {
     struct Search
     {
         std::uintptr_t address;
-        std::uintptr_t offset = 0;
+        std::uint64_t hash = 0;
     } search{address};
     const auto visit = [](dl_phdr_info* module, std::size_t /*size*/, void* state)
     {
@@ -58,11 +58,14 @@ std::uintptr_t offsetInUsersModule(std::uintptr_t address)
         const bool holds = std::ranges::any_of(
             std::span(module->dlpi_phdr, module->dlpi_phnum), [&](const auto& segment)
             { return segment.p_type == PT_LOAD && offset - segment.p_vaddr < segment.p_memsz; });
-        search.offset = holds && !isLibraryModule(module->dlpi_name) ? offset : 0;
+        if (holds && !isLibraryModule(module->dlpi_name))
+        {
+            search.hash = mixedHash(std::hash<std::string_view>()(module->dlpi_name), offset);
+        }
         return holds ? 1 : 0;
     };
     dl_iterate_phdr(visit, &search);
-    return search.offset;
+    return search.hash;
 }
 
 /// Of the callers of the function that has `frame`.
@@ -87,9 +90,9 @@ CallPath unwindFrom(const void* frame)
                   [&](const ReturnAddress& at) { return std::less<const void*>()(at.slot, frame); });
     for (const ReturnAddress& at : path.returns)
     {
-        if (const std::uintptr_t offset = offsetInUsersModule(at.value); offset != 0)
+        if (const std::uint64_t hash = hashInUsersModule(at.value); hash != 0)
         {
-            path.hash = mixedHash(path.hash, offset);
+            path.hash = mixedHash(path.hash, hash);
         }
     }
     return path;

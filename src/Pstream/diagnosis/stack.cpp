@@ -121,8 +121,7 @@ bool isUsersFrame(const Frame& frame)
         return !startsWithAny(frame.function, {"_ZN9halocline", "_ZNK9halocline", "_ZZN9halocline",
                                                "_ZZNK9halocline", "_start"});
     }
-    const auto within = [&](const char* folder) { return frame.file.find(folder) != std::string::npos; };
-    return !isLibraryFile(frame.file) && !within("/include/c++/") && !within("/Eigen/src/");
+    return !isLibraryFile(frame.file);
 }
 
 /// Without its arguments and those of its templates, which run to pages.
@@ -213,7 +212,8 @@ bool isLibraryFile(std::string_view file)
 {
     constexpr std::string_view own = __FILE__;
     const std::string_view sources = own.substr(0, own.rfind("Pstream/"));
-    if (!sources.empty() && file.starts_with(sources))
+    const auto holds = [&](std::string_view folder) { return file.find(folder) != std::string_view::npos; };
+    if ((!sources.empty() && file.starts_with(sources)) || holds("/include/c++/") || holds("/Eigen/src/"))
     {
         return true;
     }
@@ -226,7 +226,8 @@ bool isLibraryFile(std::string_view file)
                (root.ends_with("include/halocline/") || root.ends_with(sources));
     };
     return std::ranges::any_of(std::array{"core", "Pstream", "embedding", "io", "mesh", "fields", "linear",
-                                          "finiteVolume", "turbulence", "monitors"},
+                                          "finiteVolume", "turbulence", "buoyancy", "multiphase", "monitors",
+                                          "decomposition", "utilities"},
                                within);
 }
 
@@ -305,6 +306,11 @@ const CallPlace& placeOfCall(Location where)
 {
     KnownPlaces& known = knownPlaces();
     const std::lock_guard lock(known.mutex);
+    // Recursion has paths without end.
+    if (constexpr std::size_t mostOrigins = 16384; known.byOrigin.size() > mostOrigins)
+    {
+        known.byOrigin.clear();
+    }
     const auto findPlace = [&](bool traced)
     {
         const CallPlace*& place =

@@ -21,7 +21,7 @@ struct Stack
     static Stack here();
 };
 
-/// Whether a line is in Halocline's libraries or their headers.
+/// Whether a line is in Halocline's libraries or their headers, in the standard library's or in Eigen's.
 bool isLibraryFile(std::string_view file);
 
 /// Of the name of the file; 0 if it is one of the library's.

@@ -220,6 +220,7 @@ CellField<scalar> average(const CellField<scalar>& field)
 template<class T>
 Dimensioned<T> domainIntegrate(const CellField<T>& field)
 {
+    checkValues(field, "fvc::domainIntegrate");
     const Activity activity("fvc::domainIntegrate", field.name());
     const FvMesh& mesh = field.mesh();
     Array<T> amounts(mesh.nCells());
