@@ -39,15 +39,19 @@ function(halocline_add_library name)
     add_dependencies(haloclineProduct ${target})
 endfunction()
 
+# For a program or a part of one: line tables too, so that reports and profiles can name its lines.
+function(halocline_set_program_options target)
+    halocline_set_options(${target})
+    target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-g1>)
+endfunction()
+
 # halocline_add_program(name SOURCES file... LIBRARIES dependency...)
 function(halocline_add_program name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name} ${arg_SOURCES})
-    halocline_set_options(${name})
+    halocline_set_program_options(${name})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
     target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
-    # Line tables, so that reports and profiles can name the program's lines.
-    target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:-g1>)
     add_dependencies(haloclineProduct ${name})
     if(CMAKE_CURRENT_SOURCE_DIR MATCHES "/applications(/|$)")
         set_property(GLOBAL APPEND PROPERTY haloclinePrograms ${name})
