@@ -344,6 +344,21 @@ public:
         detail::allToAll({"allToAll", comm, where}, detail::input(send), {&sendSizes, &sendOffsets},
                          detail::output(receive), {&receiveSizes, &receiveOffsets});
     }
+
+    /// @{
+    /// Collective. As Pstream's function of that name; it needs collectives.hpp too.
+    template<class T>
+    [[nodiscard]] static std::vector<T> listGatherValues(const T& value, Communicator comm = worldComm,
+                                                         Location where = Location::current());
+
+    template<class T>
+    [[nodiscard]] static T listScatterValues(const std::vector<T>& slots, Communicator comm = worldComm,
+                                             Location where = Location::current());
+
+    template<class T>
+    [[nodiscard]] static std::vector<T> allGatherValues(const T& value, Communicator comm = worldComm,
+                                                        Location where = Location::current());
+    /// @}
 };
 
 /// Owns an entry of the communicator table. It may outlive MPI.

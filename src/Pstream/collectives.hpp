@@ -32,7 +32,8 @@ public:
     static void gather(T&& value, const Op& op, int /*tag*/ = msgType(), Communicator comm = worldComm,
                        Location where = Location::current())
     {
-        detail::reduceToMaster({"gather", comm, where}, detail::operands<Op>(value), op);
+        detail::withOperands<Op>(value, [&](auto operands)
+                                 { detail::reduceToMaster({"gather", comm, where}, operands, op); });
     }
 
     /// Broadcasts from the master.
@@ -117,7 +118,8 @@ public:
     static void combineReduce(T& value, const Op& op, int /*tag*/ = msgType(), Communicator comm = worldComm,
                               Location where = Location::current())
     {
-        detail::allReduce({"combineReduce", comm, where}, detail::operands<Op>(value), op);
+        detail::withOperands<Op>(value, [&](auto operands)
+                                 { detail::allReduce({"combineReduce", comm, where}, operands, op); });
     }
 
     /// Combines lists of equal length element by element.
@@ -125,8 +127,8 @@ public:
     static void listCombineReduce(List&& list, const Op& op, int /*tag*/ = msgType(),
                                   Communicator comm = worldComm, Location where = Location::current())
     {
-        withElements(list, [&](auto elements)
-                     { detail::allReduce({"listCombineReduce", comm, where}, elements, op); });
+        detail::withElements(list, [&](auto elements)
+                             { detail::allReduce({"listCombineReduce", comm, where}, elements, op); });
     }
 
     /// Collective. The same, with the result on the master alone.
@@ -134,8 +136,8 @@ public:
     static void listCombineGather(List&& list, const Op& op, int /*tag*/ = msgType(),
                                   Communicator comm = worldComm, Location where = Location::current())
     {
-        withElements(list, [&](auto elements)
-                     { detail::reduceToMaster({"listCombineGather", comm, where}, elements, op); });
+        detail::withElements(list, [&](auto elements)
+                             { detail::reduceToMaster({"listCombineGather", comm, where}, elements, op); });
     }
 
     /// Gives every rank every key, with the values of a shared key combined in rank order.
@@ -489,22 +491,6 @@ public:
     }
 
 private:
-    template<class List, class Use>
-    static void withElements(List& list, const Use& use)
-    {
-        if constexpr (requires { list.data(); })
-        {
-            use(std::span(list.data(), list.size()));
-        }
-        else
-        {
-            const auto copy = std::make_unique<detail::ItemOf<List>[]>(list.size());
-            std::copy(list.begin(), list.end(), copy.get());
-            use(std::span(copy.get(), list.size()));
-            std::copy(copy.get(), copy.get() + list.size(), list.begin());
-        }
-    }
-
     template<class Map, class Op>
     static void mergeOnMaster(const detail::Call& call, Map& map, const Op& op)
     {
@@ -537,5 +523,23 @@ private:
                           { detail::exchangeStreamed(call, targets, parts); });
     }
 };
+
+template<class T>
+std::vector<T> UPstream::listGatherValues(const T& value, Communicator comm, Location where)
+{
+    return Pstream::listGatherValues(value, comm, where);
+}
+
+template<class T>
+T UPstream::listScatterValues(const std::vector<T>& slots, Communicator comm, Location where)
+{
+    return Pstream::listScatterValues(slots, comm, where);
+}
+
+template<class T>
+std::vector<T> UPstream::allGatherValues(const T& value, Communicator comm, Location where)
+{
+    return Pstream::allGatherValues(value, comm, where);
+}
 
 } // namespace halocline

@@ -4,6 +4,8 @@
 
 #include <Pstream/detail/traits.hpp>
 
+#include <cmath>
+
 namespace halocline
 {
 namespace detail
@@ -47,6 +49,12 @@ concept ElementWise =
     !requires { typename T::key_type; } && !(Op == NativeOp::sum && requires(T list) { list + list; }) &&
     !(Op == NativeOp::multiply && requires(T list) { list* list; });
 
+/// A set of which the operator, having no meaning of its own there, takes the union.
+template<class T, NativeOp Op>
+concept United = std::same_as<typename T::key_type, typename T::value_type> &&
+                 ((Op == NativeOp::sum && !requires(T set) { set + set; }) ||
+                  (Op == NativeOp::bitOr && !requires(T set) { set | set; }));
+
 [[noreturn]] void refuseUnequalOperands(std::size_t first, std::size_t second);
 
 template<NativeOp Op, class T>
@@ -72,8 +80,20 @@ constexpr T evaluate(const T& a, const T& b)
         auto other = b.begin();
         for (auto&& element : result)
         {
-            element = evaluate<Op, typename T::value_type>(element, *other++);
+            const typename T::value_type& theirs = *other++;
+            element = evaluate<Op, typename T::value_type>(element, theirs);
+            if constexpr (std::is_floating_point_v<typename T::value_type>)
+            {
+                // A comparison keeps only its first operand's NaN.
+                element = std::isnan(theirs) ? theirs : element;
+            }
         }
+        return result;
+    }
+    else if constexpr (United<T, Op>)
+    {
+        T result = a;
+        result.insert(b.begin(), b.end());
         return result;
     }
     else if constexpr (Op == sum)
@@ -156,6 +176,10 @@ auto squaredSize(const T& value)
 /// Adds.
 template<class T>
 using sumOp = detail::BinaryOp<detail::NativeOp::sum, T>;
+
+/// Another name for sumOp.
+template<class T>
+using plusOp = sumOp<T>;
 
 /// Multiplies.
 template<class T>

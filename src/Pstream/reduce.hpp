@@ -16,7 +16,17 @@ void reduce(T&& value, const Op& op, int /*tag*/ = UPstream::msgType(),
             Communicator comm = UPstream::worldComm, Location where = Location::current())
 {
     static_assert(std::is_lvalue_reference_v<T> || detail::View<T>, "a temporary needs returnReduce");
-    detail::allReduce({"reduce", comm, where}, detail::operands<Op>(value), op);
+    detail::withOperands<Op>(value, [&](auto operands)
+                             { detail::allReduce({"reduce", comm, where}, operands, op); });
+}
+
+/// Collective. Reduces `count` values, element by element.
+template<class T, class Op>
+    requires std::same_as<typename Op::value_type, T>
+void reduce(T* values, std::size_t count, const Op& op, int tag = UPstream::msgType(),
+            Communicator comm = UPstream::worldComm, Location where = Location::current())
+{
+    halocline::reduce(std::span(values, count), op, tag, comm, where);
 }
 
 /// Collective. Returns the reduced value, and leaves the argument as it is.
@@ -137,6 +147,30 @@ template<class T, class Op>
                           Location where = Location::current())
 {
     return halocline::exscan(value, op, UPstream::msgType(), comm, where);
+}
+
+/// Collective. As above, without a tag.
+template<class T, class Op>
+    requires std::same_as<typename Op::value_type, T>
+void reduce(T* values, std::size_t count, const Op& op, Communicator comm,
+            Location where = Location::current())
+{
+    halocline::reduce(std::span(values, count), op, comm, where);
+}
+
+/// Collective. Another name for reduce, which is usual with an operator that works in place.
+template<class T, class Op>
+void combineReduce(T& value, const Op& op, int tag = UPstream::msgType(),
+                   Communicator comm = UPstream::worldComm, Location where = Location::current())
+{
+    halocline::reduce(value, op, tag, comm, where);
+}
+
+/// Collective. As above, without a tag.
+template<class T, class Op>
+void combineReduce(T& value, const Op& op, Communicator comm, Location where = Location::current())
+{
+    halocline::reduce(value, op, comm, where);
 }
 
 /// Collective. Whether the value is true on any member.

@@ -59,6 +59,12 @@ public:
         }
     }
 
+    /// Collective. Another name for finishedSends, where all send to the master.
+    void finishedGathers(Location where = Location::current()) { finishedSends(where); }
+
+    /// Collective. Another name for finishedSends, where only the master sends.
+    void finishedScatters(Location where = Location::current()) { finishedSends(where); }
+
     /// Exchanges the data with these ranks alone. Collective over them: each must name this one too.
     void finishedNeighbourSends(const std::vector<int>& ranks, Location where = Location::current());
 

@@ -3,6 +3,7 @@
 // All that a solver needs of fields and equations, in OpenFOAM's notation.
 
 #include <Pstream/output.hpp>
+#include <fields/derivedSums.hpp>
 #include <fields/dimensionSets.hpp>
 #include <fields/functions.hpp>
 #include <fields/reductions.hpp>

@@ -2,6 +2,8 @@
 
 #include <Pstream/support.hpp>
 
+#include <set>
+
 namespace halocline::tests
 {
 namespace
@@ -29,6 +31,54 @@ TEST(Notation, OperatorsOnListsGoElementByElement)
                 "b");
         });
     EXPECT_TRUE(refuses([] { maxOp<Labels>()({1}, {1, 2}); }, "one list has 1 entries and the other 2"));
+}
+
+TEST(Notation, AnyKindOfListIsReduced)
+{
+    onEachCommunicator(
+        [](Group group)
+        {
+            const auto [comm, rank, size] = group;
+            std::vector<bool> marks(size + 1);
+            marks[rank] = true;
+            reduce(marks, orOp<bool>(), comm);
+            EXPECT_EQ(std::ranges::count(marks, true), size);
+
+            int numbers[3] = {rank, 1, -rank}; // NOLINT(modernize-avoid-c-arrays): users have them.
+            reduce(numbers, maxOp<int>(), comm);
+            reduce(numbers + 1, 1, plusOp<int>(), comm);
+            EXPECT_EQ(std::to_array(numbers), (std::array{size - 1, size, 0}));
+
+            using Set = std::set<int>;
+            Set ranks{rank};
+            combineReduce(ranks, plusEqOp<Set>(), comm);
+            EXPECT_EQ(std::vector(ranks.begin(), ranks.end()), countUp(size));
+            EXPECT_EQ(returnReduce(Set{rank}, bitOrOp<Set>(), comm), ranks);
+
+            const std::vector<double> lastIsBad{rank == size - 1 ? std::nan("") : 1};
+            EXPECT_TRUE(std::isnan(returnReduce(lastIsBad, maxOp<std::vector<double>>(), comm).front()));
+        });
+}
+
+TEST(Notation, UPstreamGathersValuesToo)
+{
+    onEachCommunicator(
+        [](Group group)
+        {
+            const auto [comm, rank, size] = group;
+            const std::vector<int> ranks = UPstream::listGatherValues(rank, comm);
+            EXPECT_EQ(ranks, countUp(rank == 0 ? size : 0));
+            EXPECT_EQ(UPstream::listScatterValues(ranks, comm), rank);
+            EXPECT_EQ(std::ranges::count(UPstream::allGatherValues(rank == 0, comm), true), 1);
+
+            PstreamBuffers buffers(comm);
+            UOPstream(0, buffers) << rank;
+            buffers.finishedGathers();
+            for (const int from : ranks)
+            {
+                EXPECT_EQ(UIPstream(from, buffers).get<int>(), from);
+            }
+        });
 }
 
 TEST(Notation, GathersAndScattersCombine)

@@ -1,5 +1,6 @@
 // Functions, products and dimensions, on values and on fields.
 
+#include <fields/derivedSums.hpp>
 #include <support/Box.hpp>
 
 namespace
@@ -124,6 +125,10 @@ TEST(Reductions, CountEachCellAndFaceOnce)
     EXPECT_NEAR(gMax(fvc::magSf(box.mesh)), 1.0 / 20, rounding);
     EXPECT_NEAR(sum(fvc::V(box.mesh)).value(), 1, rounding);
     EXPECT_LT(mag(gAverage(fvc::C(box.mesh)) - vector(0.5, 0.5, 0.5)), rounding);
+    EXPECT_NEAR(gSumMag(-fvc::V(box.mesh)), 1, rounding);
+    EXPECT_NEAR(gSumSqr(fvc::V(box.mesh)), 1.0 / 120, rounding);
+    EXPECT_EQ(gSumMag(std::vector{vector(3, -4, 0)}), 5 * UPstream::nProcs());
+    EXPECT_EQ(gSumSqr(std::vector<scalar>{-2, 3}), 13 * UPstream::nProcs());
     EXPECT_EQ(gSum(std::vector<label>{1, 2}), 3 * UPstream::nProcs());
     EXPECT_EQ(gMin(std::vector<scalar>{scalar(2 + UPstream::myProcNo())}), 2);
 }

@@ -6,7 +6,9 @@
 #include <Pstream/detail/Codec.hpp>
 #include <Pstream/ops.hpp>
 
+#include <algorithm>
 #include <bit>
+#include <memory>
 
 namespace halocline::detail
 {
@@ -89,9 +91,46 @@ auto operands(T& value)
     {
         return std::span<std::remove_reference_t<decltype(*value.data())>>(value.data(), value.size());
     }
+    else if constexpr (std::is_array_v<T> &&
+                       requires { requires std::same_as<typename Op::value_type, std::remove_extent_t<T>>; })
+    {
+        return std::span<std::remove_extent_t<T>>(value);
+    }
     else
     {
         return std::span<T>(&value, 1);
+    }
+}
+
+/// Calls `use` with a span of the elements, which are copied there and back if they do not lie in one.
+template<class List, class Use>
+void withElements(List& list, const Use& use)
+{
+    if constexpr (requires { list.data(); })
+    {
+        use(std::span(list.data(), list.size()));
+    }
+    else
+    {
+        const auto copy = std::make_unique<typename List::value_type[]>(list.size());
+        std::copy(list.begin(), list.end(), copy.get());
+        use(std::span(copy.get(), list.size()));
+        std::copy(copy.get(), copy.get() + list.size(), list.begin());
+    }
+}
+
+template<class Op, class T, class Use>
+void withOperands(T& value, const Use& use)
+{
+    if constexpr (
+        Iterable<T> && !requires { value.data(); } &&
+        requires { requires std::same_as<typename Op::value_type, typename T::value_type>; })
+    {
+        withElements(value, use);
+    }
+    else
+    {
+        use(operands<Op>(value));
     }
 }
 
