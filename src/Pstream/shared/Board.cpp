@@ -24,8 +24,9 @@ std::unique_ptr<Board> Board::make(const Call& call, const Comm& comm)
     {
         return nullptr;
     }
-    board->throughLeader_ = hosts > 1 || blocks.all().size() > mostRanksWithoutLeader;
-    if (hosts > 1)
+    board->spansHosts_ = hosts > 1;
+    board->throughLeader_ = board->spansHosts_ || blocks.all().size() > mostRanksWithoutLeader;
+    if (board->spansHosts_)
     {
         blockingOnly(call, comm, MPI_Comm_split, comm.mpi, blocks.ownIndex() == 0 ? 0 : MPI_UNDEFINED, 0,
                      &board->leaders_);

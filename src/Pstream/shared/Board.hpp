@@ -32,6 +32,8 @@ public:
     Board& operator=(const Board&) = delete;
     ~Board();
 
+    [[nodiscard]] bool spansHosts() const { return spansHosts_; }
+
     /// Collective. With a count of 0 it is a barrier.
     void allReduce(const Call& call, const Comm& comm, void* data, std::size_t count, const Reducer& reducer);
 
@@ -79,6 +81,7 @@ private:
     const std::byte* read(const Call& call, const Comm& comm, const Member& member, Label label) const;
 
     MemberBlocks blocks_;
+    bool spansHosts_ = false;
     bool throughLeader_ = false;
     MPI_Comm leaders_ = MPI_COMM_NULL;
     std::uint64_t round_ = 0;

@@ -184,6 +184,23 @@ bool goesByBoard(const Comm& comm, const NativeReduction& reduction, const Reduc
     return comm.board && reduction.count * reducer.width <= Board::mostBytes;
 }
 
+/// MPI would overrun or hang on unequal lists. On one host, asking first costs little beside its own call.
+void requireEqualCounts(const Call& call, const Comm& comm, std::size_t count, const Reducer& reducer)
+{
+    if (!comm.board || comm.board->spansHosts())
+    {
+        return;
+    }
+    std::array<std::uint64_t, 2> extremes{count, ~count};
+    Reducer greatest = reducerFor({extremes.data(), extremes.size(), NativeType::uint64, NativeOp::max});
+    greatest.kind = static_cast<std::uint16_t>(~reducer.kind);
+    comm.board->allReduce(call, comm, extremes.data(), extremes.size(), greatest);
+    if (extremes[0] != ~extremes[1])
+    {
+        refuseUnequalLists(call, count, count != extremes[0] ? extremes[0] : ~extremes[1]);
+    }
+}
+
 void reduceEverywhere(const Call& call, const Comm& comm, const NativeReduction& reduction,
                       const Reducer& reducer)
 {
@@ -192,6 +209,7 @@ void reduceEverywhere(const Call& call, const Comm& comm, const NativeReduction&
         comm.board->allReduce(call, comm, reduction.data, reduction.count, reducer);
         return;
     }
+    requireEqualCounts(call, comm, reduction.count, reducer);
     inChunks(reduction, reducer,
              [&](void* data, int count)
              {
@@ -288,6 +306,7 @@ void reduceToMasterNative(const Call& call, const NativeReduction& reduction)
     if (const Collective scope(call, signatureOf(reduction, reducer)); !scope.alone())
     {
         const Comm& comm = scope.comm;
+        requireEqualCounts(call, comm, reduction.count, reducer);
         inChunks(reduction, reducer,
                  [&](void* data, int count)
                  {

@@ -261,6 +261,20 @@ void differentCounts(bool wrong)
     reduce(values, sumOp<int>());
 }
 
+void differentLongLists(bool wrong)
+{
+    std::vector<double> values(wrong && me() == 1 ? 3000 : 2000);
+    // fails: entries, but another's has
+    reduce(values, sumOp<double>());
+}
+
+void differentListsToTheMaster(bool wrong)
+{
+    std::vector<double> values(wrong && me() == 1 ? 2 : 3);
+    // fails: entries, but another's has
+    Pstream::listCombineGather(values, plusEqOp<double>());
+}
+
 void differentMatrixSizes(bool wrong)
 {
     Eigen::VectorXd values = Eigen::VectorXd::Ones(wrong && me() == 1 ? 2 : 5);
@@ -457,6 +471,8 @@ const std::map<std::string, void (*)(bool)>& mistakes()
         {"oneRankDoesNotBlock", oneRankDoesNotBlock},
         {"differentTypes", differentTypes},
         {"differentCounts", differentCounts},
+        {"differentLongLists", differentLongLists},
+        {"differentListsToTheMaster", differentListsToTheMaster},
         {"differentMatrixSizes", differentMatrixSizes},
         {"differentRoots", differentRoots},
         {"differentMembers", differentMembers},
