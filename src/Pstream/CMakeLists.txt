@@ -12,7 +12,8 @@ set(transport
     detail/ByteBuffer.cpp ExactSum.cpp globalIndex.cpp output.cpp streams.cpp warning.cpp
     diagnosis/activities.cpp diagnosis/seam.cpp diagnosis/leaks.cpp)
 set(reports
-    diagnosis/callPaths.cpp diagnosis/crashes.cpp diagnosis/fingerprints.cpp diagnosis/stack.cpp
+    diagnosis/callPaths.cpp diagnosis/crashes.cpp diagnosis/fingerprints.cpp diagnosis/places.cpp
+    diagnosis/stack.cpp diagnosis/throws.cpp
     diagnosis/deadlocks.cpp diagnosis/ledger.cpp diagnosis/notes.cpp diagnosis/profile.cpp diagnosis/phases.cpp diagnosis/profileFiles.cpp
     diagnosis/signatures.cpp diagnosis/stalls.cpp diagnosis/tagNames.cpp diagnosis/timerTable.cpp
     diagnosis/warnComm.cpp diagnosis/wording.cpp)

@@ -15,15 +15,23 @@ class Error : public std::runtime_error
 {
 public:
     /// With a finished message.
-    explicit Error(const std::string& message) : std::runtime_error(message) {}
+    explicit Error(const std::string& message);
 
     /// With a message in the notation of fmt.
     template<class First, class... Rest>
     Error(fmt::format_string<First, Rest...> format, First&& first, Rest&&... rest)
-        : std::runtime_error(fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...))
+        : Error(fmt::format(format, std::forward<First>(first), std::forward<Rest>(rest)...))
     {
     }
 };
+
+namespace detail
+{
+
+/// Has `observer` called with the message of each Error that is made from now on.
+void observeErrors(void (*observer)(std::string_view message));
+
+} // namespace detail
 
 /// Words a refusal: "unknown or unsupported solver 'GAMC'; valid choices: GAMG, PCG".
 std::string unknownChoice(std::string_view kind, std::string_view given,

@@ -76,12 +76,14 @@ DictionaryWatch FvMesh::watchDictionary(const std::string& name, DictionaryWatch
 
 bool FvMesh::hasFieldFile(const std::string& name) const
 {
+    const Activity activity("reading", name);
     const WorldScope ours(comm());
     return store_.hasField(time_.name(), name);
 }
 
 FieldFile FvMesh::readFieldFile(const std::string& name) const
 {
+    const Activity activity("reading", name);
     const WorldScope ours(comm());
     return store_.readField(time_.name(), name);
 }
@@ -159,6 +161,7 @@ void FvMesh::write()
 
 void FvMesh::writeFields(const std::vector<std::string>& names) const
 {
+    const Activity activity("writing", names.size() == 1 ? std::string_view(names.front()) : "");
     std::vector<FieldFile> files;
     for (const std::string& name : names)
     {

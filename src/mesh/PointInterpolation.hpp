@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Pstream/Activity.hpp>
 #include <mesh/GhostedMesh.hpp>
 #include <mesh/detail/turned.hpp>
 
@@ -27,6 +28,7 @@ public:
     template<detail::Block Slots, class T = detail::ElementOf<Slots>>
     [[nodiscard]] Array<T> interpolate(const Slots& slots, Location where = Location::current()) const
     {
+        const Activity activity("PointInterpolation::interpolate");
         requireSlots(slots.size(), where);
         const std::vector<T> fetched = plan_.fetch(slots, where);
         Array<T> values(terms_.size());

@@ -140,6 +140,17 @@ class Reports(RunTest):
         self.assertRegex(result.stdout, r"rank 1 crashed with SIGSEGV .* during reading of T\n"
                          rf"  \S*readThrough at \S*scenarios.cpp:{line}\n  \S*crash at .*\n  main at ")
 
+    def test_a_broken_heap_a_wild_call_and_an_exception_are_traced_too(self):
+        source = (SOURCE / "tests/Pstream/programs/scenarios.cpp").read_text()
+        for how, cause in ("heap", "SIGABRT"), ("call", "SIGSEGV"), ("exception", "basic_string::at"):
+            result = launch(2, "awkwardCrash", how)
+            if "Sanitizer" in result.stdout or "runtime error:" in result.stdout:
+                continue
+            line = source[:source.index(f"the crash by {how}")].count("\n") + 1
+            self.assertNotEqual(result.returncode, 0)
+            self.assertEqual(result.stdout.count("FATAL ERROR"), 1, result.stdout)
+            self.assertRegex(result.stdout, rf"\[1\] FATAL ERROR: .*{cause}(.*\n)+.* at \S*scenarios.cpp:{line}\n")
+
     def test_timers_nest_and_show_the_spread(self):
         folder = self.scratch()
         output = self.passing(3, "timed", HALOCLINE_PROFILE=folder)

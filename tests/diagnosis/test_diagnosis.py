@@ -47,6 +47,10 @@ class Mistakes(CaseTest):
         self.assert_explained("infiniteSource", 2, r"heating, read by an equation at {source}.* is inf in cell 45 at")
         self.assert_explained("hiddenByMaximum", 2, r"T, read by gMax at {hidden}, is nan in cell 42 at")
 
+    def test_any_error_of_the_library_names_the_line(self):
+        for ranks in (1, 2):
+            self.assert_explained("unlikeDimensions", ranks, r"dimensions differ.*\n  thrown at {unlike}\n")
+
     def test_a_deadlock_names_the_lines_and_the_field(self):
         self.assert_explained("skippedMaximum", 3, r"ranks 0, 2: reduce at {maximum} \(gMax of T\)",
                               r"rank 1: \S+ at {gradient} \(fvc::grad of T\)")
@@ -92,6 +96,16 @@ class Profile(CaseTest):
             self.assertRegex(output, r"reduce at {solve} \(solve of T\)".format(**LINES))
             self.assertRegex(output, r"    my step\n(.*\n)*.*      solve T\n")
             self.assertNotIn("/c++/", output)
+
+    def test_solvers_built_from_shared_parts_name_their_lines(self):
+        for name, solver in ("couette", "pisoFoam"), ("damBreak", "interFoam"):
+            case = self.new_case(SOURCE / "tutorials" / name, name)
+            case.append("system/controlDict", "stopAt nextWrite; writeControl timeStep; writeInterval 1;")
+            case.run("blockMesh")
+            case.run(solver, "-profile", case.path / "profile", ranks=2)
+            rows = (case.path / "profile/sites.txt").read_text().splitlines()[2:]
+            self.assertIn("(reading of U)", "".join(rows))
+            self.assertEqual([row for row in rows if not re.search(r" at \S*applications/\S+:\d+", row)], [])
 
     def test_a_serial_solver_takes_both_options(self):
         case = self.new_case(SOURCE / "tutorials/step")

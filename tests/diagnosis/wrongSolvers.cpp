@@ -92,6 +92,12 @@ void hiddenByMaximum(Simulation& /*run*/, volScalarField& T, bool wrong)
     gMax(T); // hidden
 }
 
+void unlikeDimensions(Simulation& /*run*/, volScalarField& T, bool wrong)
+{
+    const dimensionedScalar offset("offset", wrong ? dimLength : dimless, 1);
+    gSum(T + offset); // unlike
+}
+
 void skippedMaximum(Simulation& /*run*/, volScalarField& T, bool wrong)
 {
     if (!isOdd(wrong))
@@ -215,6 +221,7 @@ int main(int argc, char** argv)
         {"infiniteSource", infiniteSource},
         {"swappedGhosts", swappedGhosts},
         {"swappedLines", swappedLines},
+        {"unlikeDimensions", unlikeDimensions},
         {"swappedPlugins", swappedPlugins},
         {"hiddenByMaximum", hiddenByMaximum},
         {"twoWaysToOneLine", twoWaysToOneLine}};

@@ -6,10 +6,13 @@
 #include <Pstream/transport/log.hpp>
 #include <Pstream/warning.hpp>
 
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <bit>
 #include <csignal>
+#include <cstdlib>
 
 namespace halocline::detail::diagnosis
 {
@@ -32,9 +35,67 @@ void writeRaw(std::string_view text)
     static_cast<void>(!write(STDERR_FILENO, text.data(), text.size()));
 }
 
-void onCrash(int signal)
+struct Crash
 {
-    // The trace allocates, and the crash may have left the heap locked.
+    int signal = 0;
+    Stack stack;
+    const void* failed = nullptr;
+};
+
+constinit Crash crash;
+
+void handleOnce(int signal, void (*handler)(int, siginfo_t*, void*))
+{
+    struct sigaction action = {};
+    action.sa_sigaction = handler;
+    action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
+    sigaction(signal, &action, nullptr);
+}
+
+/// The launcher and the shell see the signal itself, and a core file is written as usual.
+void endByCrash()
+{
+    std::signal(crash.signal, SIG_DFL);
+    raise(crash.signal);
+}
+
+void onBrokenHeap(int /*signal*/, siginfo_t* /*details*/, void* /*context*/)
+{
+    alarm(crashSeconds);
+    writeBareStack(crash.stack, crash.failed);
+    endByCrash();
+}
+
+/// A readable trace allocates, and the crash may have left the heap locked or damaged.
+void writeTrace()
+{
+    for (const int signal : {SIGALRM, SIGABRT, SIGSEGV})
+    {
+        handleOnce(signal, onBrokenHeap);
+    }
+    // A block too large for a thread's cache takes the lock.
+    alarm(1);
+    void* volatile block = std::malloc(std::size_t{1} << 14);
+    std::free(block);
+    alarm(crashSeconds);
+    writeRaw(describeStack(crash.stack, crash.failed));
+}
+
+/// No unwinder can start from where a wild call has landed, so this goes back to the call.
+void undoWildCall([[maybe_unused]] const siginfo_t& details, [[maybe_unused]] ucontext_t& context)
+{
+#if defined(__x86_64__)
+    auto& registers = context.uc_mcontext.gregs;
+    if (details.si_signo == SIGSEGV && registers[REG_RIP] == reinterpret_cast<greg_t>(details.si_addr))
+    {
+        registers[REG_RIP] = *std::bit_cast<const greg_t*>(registers[REG_RSP]) - 1;
+        registers[REG_RSP] += sizeof(greg_t);
+    }
+#endif
+}
+
+void onCrash(int signal, siginfo_t* details, void* context)
+{
     std::signal(SIGALRM, SIG_DFL);
     alarm(2 * crashSeconds);
     const Session& state = session();
@@ -57,12 +118,12 @@ void onCrash(int signal)
     writeRaw({line.data(), end});
 
     // Below this handler lie the system's return from a signal, and then the instruction that failed.
+    undoWildCall(*details, *static_cast<ucontext_t*>(context));
     const Stack stack = Stack::here();
     const auto* const trampoline = std::ranges::find(stack.frames, __builtin_return_address(0));
-    writeRaw(describeStack(stack, stack.frames.end() - trampoline > 1 ? trampoline[1] : nullptr));
-
-    // The launcher and the shell then see the signal itself, and a core file is written as usual.
-    raise(signal);
+    crash = {signal, stack, stack.frames.end() - trampoline > 1 ? trampoline[1] : nullptr};
+    writeTrace();
+    endByCrash();
 }
 
 } // namespace
@@ -87,9 +148,7 @@ void reportCrashes()
             struct sigaction action = {};
             if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL)
             {
-                action.sa_handler = onCrash;
-                action.sa_flags = static_cast<int>(SA_ONSTACK | SA_RESETHAND | SA_NODEFER);
-                sigaction(signal, &action, nullptr);
+                handleOnce(signal, onCrash);
             }
         }
     };

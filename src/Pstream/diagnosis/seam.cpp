@@ -37,6 +37,7 @@ void switchOn()
 {
     const Settings& settings = session().settings;
     checkerIsOn = settings.check;
+    observeErrors(settings.check ? noteError : nullptr);
     switches().profiling = !settings.profileFolder.empty();
     if (switches().profiling)
     {

@@ -1,24 +1,18 @@
 #include <Pstream/diagnosis/stack.hpp>
 
-#include <Pstream/diagnosis/activities.hpp>
-
 #include <boost/core/demangle.hpp>
 #include <fmt/format.h>
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <unistd.h>
 
 #ifdef HALOCLINE_BACKTRACE_HEADER
 #include HALOCLINE_BACKTRACE_HEADER
 #endif
 
 #include <algorithm>
-#include <map>
-#include <mutex>
-#include <set>
 #include <span>
-#include <tuple>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -40,11 +34,18 @@ struct Frame
 
 #ifdef HALOCLINE_BACKTRACE_HEADER
 
+constexpr auto ignoreError = [](void*, const char*, int) {};
+
+/// libbacktrace maps its own memory.
+backtrace_state* lineTables()
+{
+    static backtrace_state* const state = backtrace_create_state(nullptr, 1, ignoreError, nullptr);
+    return state;
+}
+
 /// Replaces `frames`, which has the address's module, with what the line tables and the symbols say.
 void readDebugInformation(std::uintptr_t address, std::vector<Frame>& frames)
 {
-    constexpr auto ignoreError = [](void*, const char*, int) {};
-    static backtrace_state* const state = backtrace_create_state(nullptr, 1, ignoreError, nullptr);
     const auto takeSymbol = [](void* frame, std::uintptr_t, const char* name, std::uintptr_t, std::uintptr_t)
     {
         if (name != nullptr)
@@ -63,15 +64,42 @@ void readDebugInformation(std::uintptr_t address, std::vector<Frame>& frames)
         }
         return 0;
     };
-    backtrace_syminfo(state, address, takeSymbol, ignoreError, frames.data());
-    backtrace_pcinfo(state, address, takeLine, ignoreError, &frames);
+    backtrace_syminfo(lineTables(), address, takeSymbol, ignoreError, frames.data());
+    backtrace_pcinfo(lineTables(), address, takeLine, ignoreError, &frames);
     if (frames.size() > 1)
     {
         frames.erase(frames.begin());
     }
 }
 
+/// False if the address has none.
+bool writeLinesAt(const void* address)
+{
+    const auto writeLine = [](void* written, std::uintptr_t, const char* file, int line, const char* function)
+    {
+        if (file != nullptr)
+        {
+            std::array<char, 512> text{};
+            char* end = fmt::format_to_n(text.data(), text.size() - 1, "  {:.100} at {}:{}",
+                                         function != nullptr ? function : "?", file, line)
+                            .out;
+            *end++ = '\n';
+            *static_cast<bool*>(written) = write(STDERR_FILENO, text.data(), end - text.data()) > 0;
+        }
+        return 0;
+    };
+    bool written = false;
+    backtrace_pcinfo(lineTables(), reinterpret_cast<std::uintptr_t>(address), writeLine, ignoreError,
+                     &written);
+    return written;
+}
+
 #else
+
+bool writeLinesAt(const void* /*address*/)
+{
+    return false;
+}
 
 void readDebugInformation(std::uintptr_t /*address*/, std::vector<Frame>& /*frames*/) {}
 
@@ -161,36 +189,11 @@ std::string describeFrame(const Frame& frame)
                : fmt::format("{} at {}:{}", shortName(frame.function), frame.file, frame.line);
 }
 
-std::string usersLineAt(const void* address)
+std::span<void* const> addressesFrom(const Stack& stack, const void* first)
 {
-    if (const std::string module = moduleAt(address).module; module.empty() || isLibraryModule(module))
-    {
-        return {};
-    }
-    const std::vector<Frame> frames = framesAt(address);
-    const auto frame = std::ranges::find_if(frames, isUsersFrame);
-    if (frame == frames.end())
-    {
-        return {};
-    }
-    return frame->file.empty() ? describeFrame(*frame) : fmt::format("{}:{}", frame->file, frame->line);
-}
-
-struct KnownPlaces
-{
-    std::recursive_mutex mutex;
-    std::map<const void*, std::string> byAddress;
-    std::unordered_map<const char*, std::uint64_t> fileHashes;
-
-    /// By the file, the line, and hashes of the call path and the activity.
-    std::map<std::tuple<const char*, unsigned, std::uint64_t, std::size_t>, const CallPlace*> byOrigin;
-    std::set<CallPlace> places;
-};
-
-KnownPlaces& knownPlaces()
-{
-    static KnownPlaces& instance = *new KnownPlaces;
-    return instance;
+    const std::span addresses = std::span(stack.frames).first(stack.size);
+    const auto start = std::ranges::find(addresses, first);
+    return {start == addresses.end() ? addresses.begin() : start, addresses.end()};
 }
 
 } // namespace
@@ -231,45 +234,27 @@ bool isLibraryFile(std::string_view file)
                                within);
 }
 
-std::uint64_t hashOfUsersFile(Location where)
+std::string usersLineAt(const void* returnAddress)
 {
-    KnownPlaces& known = knownPlaces();
-    const std::lock_guard lock(known.mutex);
-    const auto [entry, isNew] = known.fileHashes.try_emplace(where.file_name());
-    if (isNew && !isLibraryFile(where.file_name()))
+    const void* address = callBefore(returnAddress);
+    if (const std::string module = moduleAt(address).module; module.empty() || isLibraryModule(module))
     {
-        entry->second = std::hash<std::string_view>()(where.file_name()) | 1;
+        return {};
     }
-    return entry->second;
-}
-
-std::string usersLine(const Stack& stack)
-{
-    KnownPlaces& known = knownPlaces();
-    const std::lock_guard lock(known.mutex);
-    for (const void* address : std::span(stack.frames).first(stack.size))
+    const std::vector<Frame> frames = framesAt(address);
+    const auto frame = std::ranges::find_if(frames, isUsersFrame);
+    if (frame == frames.end())
     {
-        const auto [entry, isNew] = known.byAddress.try_emplace(address);
-        if (isNew)
-        {
-            entry->second = usersLineAt(callBefore(address));
-        }
-        if (!entry->second.empty())
-        {
-            return entry->second;
-        }
+        return {};
     }
-    return {};
+    return frame->file.empty() ? describeFrame(*frame) : fmt::format("{}:{}", frame->file, frame->line);
 }
 
 std::string describeStack(const Stack& stack, const void* first)
 {
-    const std::span addresses = std::span(stack.frames).first(stack.size);
-    const auto start = std::ranges::find(addresses, first);
     std::string text;
     std::string previous;
-    for (const void* address :
-         std::span(start == addresses.end() ? addresses.begin() : start, addresses.end()))
+    for (const void* address : addressesFrom(stack, first))
     {
         for (const Frame& frame : framesAt(address == first ? address : callBefore(address)))
         {
@@ -289,55 +274,15 @@ std::string describeStack(const Stack& stack, const void* first)
     return text;
 }
 
-CallPlace placeOfCall(Location where, const Stack& stack, std::string_view activity)
+void writeBareStack(const Stack& stack, const void* first)
 {
-    const std::string users = isLibraryFile(where.file_name()) ? usersLine(stack) : "";
-    const std::string line = users.empty() ? fmt::format("{}:{}", where.file_name(), where.line()) : users;
-    if (!activity.empty())
+    for (void* const& address : addressesFrom(stack, first))
     {
-        return {line, fmt::format("{} ({})", line, activity)};
-    }
-    return {line, users.empty()
-                      ? line
-                      : fmt::format("{} (through {}:{})", users, lastPart(where.file_name()), where.line())};
-}
-
-const CallPlace& placeOfCall(Location where)
-{
-    KnownPlaces& known = knownPlaces();
-    const std::lock_guard lock(known.mutex);
-    // Recursion has paths without end.
-    if (constexpr std::size_t mostOrigins = 16384; known.byOrigin.size() > mostOrigins)
-    {
-        known.byOrigin.clear();
-    }
-    const auto findPlace = [&](bool traced)
-    {
-        const CallPlace*& place =
-            known.byOrigin[{where.file_name(), where.line(), traced ? hashOfCallPath() : 0,
-                            std::hash<std::string_view>()(activityName())}];
-        if (place == nullptr)
+        if (!writeLinesAt(address == first ? address : callBefore(address)))
         {
-            place =
-                &*known.places.insert(placeOfCall(where, traced ? Stack::here() : Stack(), activityName()))
-                      .first;
+            backtrace_symbols_fd(&address, 1, STDERR_FILENO);
         }
-        return place;
-    };
-    if (hashOfUsersFile(where) != 0)
-    {
-        return *findPlace(false);
     }
-    // A solve makes thousands of calls from one line of the user's, so it is traced once.
-    static constinit thread_local std::pair<std::uint64_t, const CallPlace*> ofActivity{0, nullptr};
-    if (activityNumber() == 0 || ofActivity.first != activityNumber())
-    {
-        // An activity of the user's own spans many lines.
-        const bool ours =
-            activityNumber() != 0 && usersLine({{const_cast<void*>(activityOrigin())}, 1}).empty();
-        ofActivity = {ours ? activityNumber() : 0, findPlace(true)};
-    }
-    return *ofActivity.second;
 }
 
 } // namespace halocline::detail::diagnosis

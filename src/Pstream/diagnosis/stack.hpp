@@ -30,12 +30,18 @@ std::uint64_t hashOfUsersFile(Location where);
 /// Whether a file is a shared library of Halocline's, of MPI's or of the system's.
 bool isLibraryModule(std::string_view path);
 
+/// The user's line that an address returns to, in the words of usersLine(); empty if it is a library's.
+std::string usersLineAt(const void* returnAddress);
+
 /// The innermost frame that is the user's: "solver.cpp:31" or, without line tables, "main (solver+0x1a2b)".
 /// Empty if there is none.
 std::string usersLine(const Stack& stack);
 
 /// A line for each frame, from the one that holds `first` if there is one, down to main.
 std::string describeStack(const Stack& stack, const void* first = nullptr);
+
+/// The same to standard error without the heap, and so with mangled names.
+void writeBareStack(const Stack& stack, const void* first);
 
 /// Of this thread's return addresses outside the libraries; 0 if there is none. Calls that come from
 /// different lines of the user's have different hashes.
@@ -58,6 +64,13 @@ const CallPlace& placeOfCall(Location where);
 
 /// The same for another thread.
 CallPlace placeOfCall(Location where, const Stack& stack, std::string_view activity);
+
+/// Remembers where this thread makes an Error.
+void noteError(std::string_view message);
+
+/// A line that says where the Error with this message was made. Empty if that is not known, or if the
+/// message says so already.
+std::string originOfError(std::string_view message);
 
 /// Prints the rank and a trace when a signal such as SIGSEGV ends the program. Handlers that are there stay.
 void reportCrashes();

@@ -133,8 +133,10 @@ void awaitLauncherReading()
     std::_Exit(code);
 }
 
+/// Nothing has been unwound for an exception without a handler, so the trace shows where it was thrown.
 void failOnTerminate()
 {
+    std::string cause = "std::terminate was called";
     try
     {
         if (const std::exception_ptr passing = std::current_exception())
@@ -142,15 +144,20 @@ void failOnTerminate()
             std::rethrow_exception(passing);
         }
     }
-    catch (const std::exception& error)
+    catch (const Error& error)
     {
         UPstream::fail(error.what());
     }
+    catch (const std::exception& error)
+    {
+        cause = error.what();
+    }
     catch (...)
     {
-        UPstream::fail("an exception of an unknown type was not caught");
+        cause = "an exception of an unknown type was not caught";
     }
-    UPstream::fail("std::terminate was called");
+    UPstream::fail(cause + '\n' +
+                   diagnosis::describeStack(diagnosis::Stack::here(), __builtin_return_address(0)));
 }
 
 } // namespace
@@ -183,10 +190,9 @@ void UPstream::fail(std::string_view message, int code)
         detail::hearsClaim(0, detail::patience);
     }
     const detail::Session& state = detail::session();
-    const char* ending = message.ends_with('\n') ? "" : "\n";
-    detail::printError(state.baseSize > 1
-                           ? fmt::format("[{}] {}{}{}", state.baseRank, fatalPrefix, message, ending)
-                           : fmt::format("{}{}{}", fatalPrefix, message, ending));
+    detail::printError(
+        fmt::format("{}{}{}{}{}", state.baseSize > 1 ? fmt::format("[{}] ", state.baseRank) : "", fatalPrefix,
+                    message, message.ends_with('\n') ? "" : "\n", detail::diagnosis::originOfError(message)));
     detail::endAllRanks(code);
 }
 

@@ -32,6 +32,8 @@ SolveResult worstOf(const FvSolution::Solve& solve)
 template<class T>
 SolveResult FvMatrix<T>::solve()
 {
+    // The first solve makes the FvSolution, which communicates.
+    const Activity activity("solve", psi_->name());
     return solve(psi_->mesh().template shared<FvSolution>().finalIteration());
 }
 

@@ -344,6 +344,31 @@ void crash(int argc, char** argv)
     UPstream::barrier();
 }
 
+/// Rank 1 goes wrong in a way that makes its trace hard to get.
+void awkwardCrash(int argc, char** argv)
+{
+    const std::string how = argv[2];
+    const ParallelRun run(argc, argv);
+    if (me() == 1 && how == "heap")
+    {
+        void* volatile block = std::malloc(5000);
+        void* volatile next = std::malloc(5000);
+        std::free(block);
+        std::free(block); // NOLINT(clang-analyzer-unix.Malloc): the crash by heap
+        std::free(next);
+    }
+    void (*volatile nothing)() = nullptr;
+    if (me() == 1 && how == "call")
+    {
+        nothing(); // NOLINT(clang-analyzer-core.CallAndMessage): the crash by call
+    }
+    if (me() == 1 && how == "exception")
+    {
+        require(how.at(100) == 0); // the crash by exception
+    }
+    UPstream::barrier();
+}
+
 /// Two ranks, and more than 2^31 one-byte elements in each call.
 void huge(int argc, char** argv)
 {
@@ -400,13 +425,23 @@ void huge(int argc, char** argv)
 
 const std::map<std::string, void (*)(int, char**)>& scenarios()
 {
-    static const std::map<std::string, void (*)(int, char**)> all{
-        {"arguments", arguments},     {"hosted", hosted},     {"stop", stop},
-        {"output", output},           {"warnComm", warnComm}, {"late", late},
-        {"threads", threads},         {"churn", churn},       {"profiled", profiled},
-        {"consensus", consensus},     {"huge", huge},         {"lastWords", lastWords},
-        {"longTransit", longTransit}, {"timed", timed},       {"crash", crash},
-        {"batched", batched}};
+    static const std::map<std::string, void (*)(int, char**)> all{{"arguments", arguments},
+                                                                  {"hosted", hosted},
+                                                                  {"stop", stop},
+                                                                  {"output", output},
+                                                                  {"warnComm", warnComm},
+                                                                  {"late", late},
+                                                                  {"threads", threads},
+                                                                  {"churn", churn},
+                                                                  {"profiled", profiled},
+                                                                  {"consensus", consensus},
+                                                                  {"huge", huge},
+                                                                  {"lastWords", lastWords},
+                                                                  {"longTransit", longTransit},
+                                                                  {"timed", timed},
+                                                                  {"crash", crash},
+                                                                  {"awkwardCrash", awkwardCrash},
+                                                                  {"batched", batched}};
     return all;
 }
 
