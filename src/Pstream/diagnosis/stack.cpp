@@ -259,7 +259,9 @@ std::string describeStack(const Stack& stack, const void* first)
         for (const Frame& frame : framesAt(address == first ? address : callBefore(address)))
         {
             // The standard library's wrappers say nothing, and neither does a recursion's next turn.
-            const bool wrapper = !text.empty() && frame.file.find("/include/c++/") != std::string::npos;
+            const bool wrapper =
+                (!text.empty() && frame.file.find("/include/c++/") != std::string::npos) ||
+                (frame.function.empty() && startsWithAny(frame.module, {"libstdc++", "libgcc_s"}));
             if (const std::string line = describeFrame(frame);
                 !wrapper && std::exchange(previous, line) != line)
             {
