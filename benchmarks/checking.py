@@ -5,6 +5,7 @@
   benchmarks/checking.py --only cavity T3A  those whose path holds one of these words
 
 Each keeps its settings and function objects. One that takes longer than --seconds is cut to the steps that fit.
+OpenFOAM's are prepared as for tutorials.py, which takes hours the first time; --skip leaves out the large ones.
 """
 import argparse
 import re
