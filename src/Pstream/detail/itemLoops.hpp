@@ -73,6 +73,18 @@ inline constexpr std::size_t itemsAGroup = 8;
 /// By how many items a loop asks ahead.
 inline constexpr std::size_t itemsAhead = 128;
 
+/// Calls `visit(i)` for a group's items. Unrolled at any -O: how many loads are in flight depends on how few
+/// instructions lie between them.
+template<class Visit>
+void forGroup(std::size_t first, const Visit& visit)
+{
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < itemsAGroup; ++k)
+    {
+        visit(first + k);
+    }
+}
+
 /// Calls `visit(first)` for each whole group of items, and fetches a long list's `values` ahead. Places that
 /// may repeat are taken in order.
 template<class Width, class PlaceOf, class Visit>
@@ -82,27 +94,30 @@ void forGroupsAt(const std::byte* values, Places places, PlaceOf placeOf, Width 
     const std::size_t led = outgrowsCache(places.size * width)
                                 ? (std::max(places.size, itemsAhead) - itemsAhead) / itemsAGroup
                                 : 0;
-    const auto fetchAndVisit = [=](std::size_t first, std::size_t itemsALine)
-    {
-        for (std::size_t k = 0; k < itemsAGroup; k += itemsALine)
-        {
-            __builtin_prefetch(values + placeOf(first + itemsAhead + k) * width);
-        }
-        visit(first);
-    };
+    const auto fetchAhead = [=](std::size_t i)
+    { __builtin_prefetch(values + placeOf(i + itemsAhead) * width); };
     if (places.listed != nullptr && places.step == 0)
     {
         for (std::size_t first = 0; first < led * itemsAGroup; first += itemsAGroup)
         {
             __builtin_prefetch(places.listed + places.first + std::min(first + 4 * itemsAhead, places.size));
-            fetchAndVisit(first, 1);
+            forGroup(first, fetchAhead);
+            visit(first);
         }
     }
     else if (led != 0)
     {
         const std::size_t itemsALine =
             std::max<std::size_t>(cacheLineBytes / ((placeOf(1) - placeOf(0)) * width), 1);
-        inStreams(led, [=](std::size_t group) { fetchAndVisit(group * itemsAGroup, itemsALine); });
+        inStreams(led,
+                  [=](std::size_t group)
+                  {
+                      for (std::size_t k = 0; k < itemsAGroup; k += itemsALine)
+                      {
+                          fetchAhead(group * itemsAGroup + k);
+                      }
+                      visit(group * itemsAGroup);
+                  });
     }
     for (std::size_t group = led; group < groups; ++group)
     {
@@ -126,10 +141,7 @@ void forItemsAt(const std::byte* values, Places places, Width width, const std::
                         {
                             fetchToOwn(ahead + byte);
                         }
-                        for (std::size_t k = 0; k < itemsAGroup; ++k)
-                        {
-                            visit(first + k, placeOf(first + k));
-                        }
+                        forGroup(first, [=](std::size_t i) { visit(i, placeOf(i)); });
                     });
         for (std::size_t i = places.size - places.size % itemsAGroup; i < places.size; ++i)
         {
