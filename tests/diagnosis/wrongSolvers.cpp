@@ -100,6 +100,8 @@ void unlikeDimensions(Simulation& /*run*/, volScalarField& T, bool wrong)
 
 void skippedMaximum(Simulation& /*run*/, volScalarField& T, bool wrong)
 {
+    // The report must wait for a rank that arrives after the others' deadlock has begun.
+    std::this_thread::sleep_for(std::chrono::milliseconds(wrong && UPstream::myProcNo() == 2 ? 600 : 0));
     if (!isOdd(wrong))
     {
         gMax(T); // maximum

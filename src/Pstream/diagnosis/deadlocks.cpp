@@ -23,6 +23,9 @@ constexpr double waitBeforeAsking = 0.4;
 constexpr double roundLength = 0.3;
 constexpr double pollPeriod = 0.005;
 
+/// For how long the report of a deadlock waits for ranks that are on their way into it, or slow to answer.
+constexpr int roundsForLatecomers = 6;
+
 /// One way for a wait to end.
 struct Need
 {
@@ -265,7 +268,8 @@ private:
             }
         }
         strikeOffThoseThatCanGoOn(stuck);
-        if (!stuck.empty())
+        if (!stuck.empty() &&
+            (std::ssize(stuck) == session().baseSize || ++roundsStuck_ > roundsForLatecomers))
         {
             UPstream::fail(deadlockReport(stuck));
         }
@@ -292,6 +296,7 @@ private:
     double lastPoll_ = 0;
     double quietUntil_ = 0;
     std::uint64_t round_ = 0;
+    int roundsStuck_ = 0;
     std::set<int> asked_;
     Answers latest_;
     std::map<int, std::uint64_t> earlier_;
