@@ -1,6 +1,6 @@
 // Times a plan made from one side and PETSc's star forest in turns, on the same graphs, and prints medians.
 //
-//     mpirun -np 2 StarForestBenchmark
+//     mpirun -np 2 StarForestBenchmark [n ...]
 //
 // Each rank owns 2n doubles and wants n of the next rank's: a block of them, every second one, or some at
 // random. Then the same goes one way, with the master wanting none.
@@ -135,11 +135,18 @@ int main(int argc, char** argv)
 {
     const ParallelRun run(argc, argv);
     petsc(PetscInitialize(&argc, &argv, nullptr, nullptr));
+    std::vector<int> counts{100, 1000, 10000, 100000};
+    if (argc > 1)
+    {
+        counts.resize(argc - 1);
+        std::transform(argv + 1, argv + argc, counts.begin(),
+                       [](const char* text) { return std::stoi(text); });
+    }
     for (const bool oneWay : {false, true})
     {
         for (const std::string_view pattern : {"random", "strided", "block"})
         {
-            for (const int count : {100, 1000, 10000, 100000})
+            for (const int count : counts)
             {
                 compareGraph(pattern, count, oneWay);
             }

@@ -19,6 +19,8 @@ pstream_test(mpi COMMAND PstreamTests RANKS 2 3 4 7 ENVIRONMENT HALOCLINE_TRANSP
 pstream_test(checked COMMAND PstreamTests RANKS 2 4 ENVIRONMENT HALOCLINE_CHECK=1)
 pstream_test(checkedMpi COMMAND PstreamTests RANKS 3 ENVIRONMENT HALOCLINE_CHECK=1 HALOCLINE_TRANSPORT=mpi)
 pstream_test(serialized COMMAND PstreamTests RANKS 2 ENVIRONMENT HALOCLINE_MPI_THREAD=serialized)
+pstream_test(narrowRegisters COMMAND PstreamTests --gtest_filter=LongExchanges.* RANKS 2 3
+    ENVIRONMENT HALOCLINE_VECTOR_BYTES=16)
 # Takes the paths for sizes over 2 GiB, and those for a window that is full.
 pstream_test(cramped COMMAND PstreamTests RANKS 3
     ENVIRONMENT HALOCLINE_CHUNK_BYTES=1001 HALOCLINE_SHARED_BYTES=70000 MPI_BUFFER_SIZE=0)

@@ -1,6 +1,7 @@
 #include <Pstream/exchange/copies.hpp>
 
 #include <Pstream/exchange/copyLoops.hpp>
+#include <core/vectorise.hpp>
 
 #include <cstring>
 
@@ -29,6 +30,11 @@ void packLines(const std::byte* values, std::size_t bytes, std::byte* packed, Me
 
 } // namespace
 
+bool worthFetchingAhead(std::size_t bytes)
+{
+    return bytes >= (32 << 10) && std::cmp_less(simd::vectorBytes(), cacheLineBytes);
+}
+
 // Flattened, since stores of bytes may alias what a closure holds.
 [[gnu::flatten]] void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed)
 {
@@ -53,7 +59,7 @@ void packLines(const std::byte* values, std::size_t bytes, std::byte* packed, Me
 
 [[gnu::flatten]] void packRun(const std::byte* values, std::size_t bytes, std::byte* packed)
 {
-    if (outgrowsCache(bytes))
+    if (outgrowsCache(bytes) && worthFetchingAhead(bytes))
     {
         return packLines(values, bytes, packed, [] {});
     }
@@ -86,7 +92,7 @@ void packLines(const std::byte* values, std::size_t bytes, std::byte* packed, Me
         }
     };
     const auto copy = [=](std::size_t at) { std::memcpy(values + at, packed + at, cacheLineBytes); };
-    const std::size_t done = bytes >= longRunBytes ? streamLines(bytes, fetch, copy) : 0;
+    const std::size_t done = worthFetchingAhead(bytes) ? streamLines(bytes, fetch, copy) : 0;
     std::memcpy(values + done, packed + done, bytes - done);
 }
 

@@ -9,8 +9,8 @@
 namespace halocline::detail
 {
 
-/// From this length on, fetching a run ahead from another core gains more than it costs to set up.
-inline constexpr std::size_t longRunBytes = 32 << 10;
+/// Whether a run is worth fetching ahead. It is not where memcpy moves a whole line with one instruction.
+bool worthFetchingAhead(std::size_t bytes);
 
 void packItems(const std::byte* values, Places places, std::size_t width, std::byte* packed);
 void unpackItems(const std::byte* packed, Places places, std::size_t width, std::byte* values);

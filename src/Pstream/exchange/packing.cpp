@@ -52,7 +52,7 @@ void packShared(const Flight& flight, const Link& link, const Channel::Envelope&
 {
     Channel& channel = *link.channel;
     std::byte* const packed = channel.reserve(envelope, incomingBytes);
-    const std::byte* const run = envelope.bytes >= longRunBytes ? takeOffPlace(flight, link) : nullptr;
+    const std::byte* const run = worthFetchingAhead(envelope.bytes) ? takeOffPlace(flight, link) : nullptr;
     if (incomingBytes < envelope.bytes / 2)
     {
         // So little comes back that most of the block stays in the reader's cache.
