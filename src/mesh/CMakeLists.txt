@@ -2,8 +2,8 @@ find_package(Boost 1.74 REQUIRED)
 
 halocline_add_library(mesh
     SOURCES
-        Geometry.cpp GhostedMesh.cpp detail/Coupling.cpp detail/Locality.cpp detail/StoredShape.cpp
-        PatchKind.cpp lookUps.cpp
+        Geometry.cpp GhostedMesh.cpp detail/Coupling.cpp detail/Locality.cpp detail/Measurer.cpp
+        detail/StoredShape.cpp PatchKind.cpp lookUps.cpp
         detail/Interface.cpp detail/InterfaceOverlap.cpp detail/polygonOverlap.cpp detail/wedgeRotation.cpp
         CellOverlap.cpp PointInterpolation.cpp PointLocator.cpp SharedFaces.cpp SharedPoints.cpp
         detail/BoxTree.cpp detail/CellFinder.cpp detail/RankFinder.cpp detail/Tracker.cpp

@@ -295,6 +295,7 @@ public:
 
 private:
     class Builder;
+    class Measurer;
 
     Communicator comm_;
     bool reproducible_;
