@@ -144,7 +144,7 @@ T gAverage(const CellField<T>& field)
 {
     checkValues(field, "gAverage");
     const Activity activity("gAverage", field.name());
-    return gSum(field) / static_cast<scalar>(field.mesh().nGlobalCells());
+    return gSum(ownedValues(field), field.mesh().comm()) / static_cast<scalar>(field.mesh().nGlobalCells());
 }
 
 template<class T>

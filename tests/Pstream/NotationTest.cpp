@@ -78,6 +78,14 @@ TEST(Notation, UPstreamGathersValuesToo)
             {
                 EXPECT_EQ(UIPstream(from, buffers).get<int>(), from);
             }
+
+            PstreamBuffers replies(comm);
+            for (const int to : ranks)
+            {
+                UOPstream(to, replies) << -to;
+            }
+            replies.finishedScatters();
+            EXPECT_EQ(UIPstream(0, replies).get<int>(), -rank);
         });
 }
 

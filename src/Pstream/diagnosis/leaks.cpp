@@ -18,9 +18,7 @@ struct SendSite
 
 std::uint64_t hashOfLane(std::uint64_t commId, int baseRank, int tag)
 {
-    constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-    return ((commId * odd + static_cast<std::uint64_t>(baseRank)) * odd + static_cast<std::uint64_t>(tag)) *
-           odd;
+    return mixedHash(commId, baseRank, tag);
 }
 
 SendSite& siteOf(std::uint64_t lane)

@@ -42,6 +42,11 @@ Board::~Board()
     }
 }
 
+Board::Label Board::labelOf(std::size_t count, const Reducer& reducer)
+{
+    return {static_cast<std::uint32_t>(count * reducer.width), reducer.kind};
+}
+
 Board::Post& Board::postOf(const Member& member) const
 {
     return reinterpret_cast<Post*>(member.data)[round_ % 2];
@@ -87,8 +92,7 @@ const std::byte* Board::read(const Call& call, const Comm& comm, const Member& m
 void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_t count,
                       const Reducer& reducer)
 {
-    const std::size_t bytes = count * reducer.width;
-    const Label label{static_cast<std::uint32_t>(bytes), reducer.kind};
+    const Label label = labelOf(count, reducer);
     const std::vector<Member>& members = blocks_.all();
     if (!std::exchange(postedEarly_, false))
     {
@@ -96,7 +100,7 @@ void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_
     }
     if (blocks_.ownIndex() != 0)
     {
-        copyBytes(data, read(call, comm, members[0], label), bytes);
+        copyBytes(data, read(call, comm, members[0], label), label.bytes);
         if (throughLeader_)
         {
             return;
@@ -124,7 +128,7 @@ void Board::allReduce(const Call& call, const Comm& comm, void* data, std::size_
 Board::EarlyPost::EarlyPost(Board& board, const void* data, std::size_t count, const Reducer& reducer)
     : board_(board)
 {
-    board.beginRound(data, {static_cast<std::uint32_t>(count * reducer.width), reducer.kind});
+    board.beginRound(data, labelOf(count, reducer));
     board.postedEarly_ = true;
 }
 

@@ -74,6 +74,7 @@ private:
     /// Rounds alternate between two posts: nobody can be two rounds ahead of a reader.
     Board(const Call& call, const Comm& comm) : blocks_(call, comm, 2 * sizeof(Post)) {}
 
+    static Label labelOf(std::size_t count, const Reducer& reducer);
     [[nodiscard]] Post& postOf(const Member& member) const;
     [[nodiscard]] Post& ownPost() const;
     void beginRound(const void* data, Label label);

@@ -25,6 +25,7 @@ public:
         }
     }
 
+    /// Empty without the checker.
     static std::vector<const FvMesh*>& all();
 
 private:
@@ -61,8 +62,8 @@ Activity reductionOf(std::string_view operation, std::span<const T> values)
     {
         for (const FvMesh* mesh : SearchedMesh::all())
         {
-            if (!checking() || std::ranges::none_of(mesh->patches(), [&](const Patch& patch)
-                                                    { return std::cmp_equal(patch.size, values.size()); }))
+            if (std::ranges::none_of(mesh->patches(), [&](const Patch& patch)
+                                     { return std::cmp_equal(patch.size, values.size()); }))
             {
                 continue;
             }
