@@ -35,12 +35,6 @@ public:
     }
 
 private:
-    template<class T, class Op>
-    T overRanks(const T& value, Op op) const
-    {
-        return returnReduce(value, op, UPstream::msgType(), mesh_.comm_);
-    }
-
     label nAllFaces() const { return part_.nFaces() + static_cast<label>(coupling_.overlaps.size()); }
 
     void checkPart() const
@@ -76,15 +70,15 @@ private:
             lower = lower.cwiseMin(point);
             upper = upper.cwiseMax(point);
         }
-        mesh_.lowerBound_ = overRanks(lower, minOp<vector>());
-        mesh_.upperBound_ = overRanks(upper, maxOp<vector>());
+        mesh_.lowerBound_ = returnReduce(lower, minOp<vector>(), mesh_.comm_);
+        mesh_.upperBound_ = returnReduce(upper, maxOp<vector>(), mesh_.comm_);
     }
 
     /// Returns the locality key of each owned and ghost cell.
     Array<globalLabel> numberCells()
     {
         const auto nCells = mesh_.nCells_ = static_cast<localIndex>(part_.nCells);
-        mesh_.nGlobalCells_ = overRanks(globalLabel{nCells}, sumOp<globalLabel>());
+        mesh_.nGlobalCells_ = returnReduce(globalLabel{nCells}, sumOp<globalLabel>(), mesh_.comm_);
         Array<globalLabel> globalCells(addressing_.cells.begin(), addressing_.cells.end());
         const globalLabel nBelow =
             exscan(globalLabel{nCells}, sumOp<globalLabel>(), UPstream::msgType(), mesh_.comm_);
